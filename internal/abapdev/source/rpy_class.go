@@ -25,6 +25,9 @@ func classPart(class, suffix string) string {
 
 // class puts a class together from its includes: the public (CU), protected (CO) and
 // private (CI) sections, and one include for each method. An interface is one include (IU).
+//
+// Newer releases also have the whole source in the include CS. It is not used, because it is
+// only a copy: SAP may leave it as it was when a method changes, and renew it later.
 func (r rpy) class(ctx context.Context, o repo.Object) (string, error) {
 	first := cmp.Or(repo.SuffixOfInclude(o.Include), "CU")
 	if o.Type == repo.Interface {
@@ -57,9 +60,8 @@ func (r rpy) class(ctx context.Context, o repo.Object) (string, error) {
 // readParts reads includes of a class. SAP gives one for each call, so they are read in
 // batches, each on one session. The pool decides how many batches run at once.
 func (r rpy) readParts(ctx context.Context, o repo.Object, names []string, read func(rpy, context.Context, string) (string, error)) ([]string, error) {
-	// A small class is spread over a few sessions too. A batch keeps other reads waiting.
-	const fewestBatches, longestBatch, parallelBatches = 4, 10, 8
-	size := min(longestBatch, (len(names)+fewestBatches-1)/fewestBatches)
+	const parallelBatches = 8
+	size := batchSize(len(names))
 	texts := make([]string, len(names))
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(parallelBatches)
@@ -83,6 +85,17 @@ func (r rpy) readParts(ctx context.Context, o repo.Object, names []string, read 
 	}
 	return texts, group.Wait()
 }
+
+// batchSize spreads includes evenly over the sessions of a pool of the default size, so
+// that no session is idle while another works through a last batch.
+func batchSize(includes int) int {
+	// A batch keeps other reads waiting, so it must not be long.
+	const sessions, longestBatch = 4, 20
+	rounds := divideUp(includes, sessions*longestBatch)
+	return divideUp(includes, sessions*rounds)
+}
+
+func divideUp(a, b int) int { return (a + b - 1) / b }
 
 func (r rpy) rawReport(ctx context.Context, name string) (string, error) {
 	out, err := r.sap.Invoke(ctx, "SIW_RFC_READ_REPORT", rfc.Args{"I_NAME": name}, "E_TAB_CODE")

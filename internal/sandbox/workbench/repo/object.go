@@ -65,6 +65,9 @@ type Object struct {
 	Methods []string
 	// BuiltIn marks an object that mirrors a part of the sandbox written in Go.
 	BuiltIn bool
+
+	// includes is nil until a generated include of the class is read.
+	includes *includes
 }
 
 // InGroup reports whether the object is a part of a function group.
@@ -135,27 +138,6 @@ func (o *Object) Outline(v *Version) *syntax.Class {
 		}
 	}
 	return nil
-}
-
-func (o *Object) numberMethods() {
-	var implemented []string
-	if c := o.Outline(o.Sources[Main].Active()); c != nil {
-		for _, m := range c.Members {
-			if m.Implementation != nil {
-				implemented = append(implemented, m.Name)
-			}
-		}
-	}
-	for i, name := range o.Methods {
-		if !slices.Contains(implemented, name) {
-			o.Methods[i] = ""
-		}
-	}
-	for _, name := range implemented {
-		if !slices.Contains(o.Methods, name) {
-			o.Methods = append(o.Methods, name)
-		}
-	}
 }
 
 // Lines splits a text into its lines.

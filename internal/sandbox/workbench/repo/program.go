@@ -1,8 +1,11 @@
 package repo
 
 import (
+	"cmp"
 	"fmt"
 	"hash/crc32"
+	"iter"
+	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -42,7 +45,7 @@ func (r *Repository) Report(name string, latest bool) ([]string, bool) {
 			return s.Active()
 		}
 	}
-	for _, o := range r.objects {
+	for o := range r.candidatesFor(name) {
 		main := version(o, Main)
 		if main == nil {
 			continue
@@ -74,10 +77,22 @@ func (r *Repository) Report(name string, latest bool) ([]string, bool) {
 				}
 				return nil, false
 			}
-			return poolPart(o, main, suffix)
+			return o.poolPart(main, suffix)
 		}
 	}
 	return nil, false
+}
+
+// candidatesFor returns the objects that a program may belong to. A class is read with
+// one call for each method, so it is found by its name, and not by a search.
+func (r *Repository) candidatesFor(program string) iter.Seq[*Object] {
+	if len(program) > poolLength {
+		name := strings.TrimRight(program[:poolLength], "=")
+		if o := cmp.Or(r.Object(Class, name), r.Object(Interface, name)); o != nil {
+			return slices.Values([]*Object{o})
+		}
+	}
+	return maps.Values(r.objects)
 }
 
 // ModuleList returns the generated include UXX of a function group.
@@ -102,67 +117,6 @@ func (r *Repository) ModuleList(group *Object) *Object {
 
 func classSource(suffix string) string {
 	return map[string]string{"CCDEF": "definitions", "CCIMP": "implementations", "CCMAC": "macros", "CCAU": "testclasses"}[suffix]
-}
-
-// poolPart cuts one generated include out of the main source.
-func poolPart(o *Object, main *Version, suffix string) ([]string, bool) {
-	lines := Lines(main.Text)
-	if o.Type == Interface {
-		if suffix == "IP" {
-			return []string{"INTERFACE-POOL.", "INCLUDE " + PoolProgram(o.Name, "IU") + "."}, true
-		}
-		return lines, suffix == "IU"
-	}
-	class := o.Outline(main)
-	if class == nil {
-		return nil, false
-	}
-	switch suffix {
-	case "CP":
-		return classPool(o), true
-	case "CU":
-		return section(lines, class, "public"), true
-	case "CO":
-		return section(lines, class, "protected"), true
-	case "CI":
-		return section(lines, class, "private"), true
-	}
-	for _, m := range class.Members {
-		if n := slices.Index(o.Methods, m.Name); m.Implementation != nil && n >= 0 && suffix == methodSuffix(n+1) {
-			return lines[m.Implementation.Block.Start.Line-1 : m.Implementation.Block.End.Line], true
-		}
-	}
-	return nil, false
-}
-
-func classPool(o *Object) []string {
-	include := func(suffix string) string { return "INCLUDE " + PoolProgram(o.Name, suffix) + "." }
-	lines := []string{
-		"CLASS-POOL.", include("CCDEF"), include("CU"), include("CO"), include("CI"), "ENDCLASS.",
-		include("CCMAC"), include("CCIMP"),
-	}
-	if o.Sources["testclasses"] != nil {
-		lines = append(lines, include("CCAU"))
-	}
-	return append(lines, "CLASS "+o.Name+" IMPLEMENTATION.", "  INCLUDE METHODS.", "ENDCLASS.")
-}
-
-// section returns one visibility section. The public one begins with the CLASS
-// statement, and none holds the ENDCLASS.
-func section(lines []string, class *syntax.Class, visibility string) []string {
-	from, to := class.Sections[visibility], class.Definition.Block.End.Line
-	for other, line := range class.Sections {
-		if line > from && other != "public" {
-			to = min(to, line)
-		}
-	}
-	if visibility == "public" {
-		from = 1
-	}
-	if from == 0 {
-		return nil
-	}
-	return lines[from-1 : max(from, to)-1]
 }
 
 // ClassicFunction turns a module from ADT's form into the stored one, in which
