@@ -8,6 +8,8 @@ import (
 	"strings"
 
 	"github.com/go-json-experiment/json"
+
+	"github.com/rfcmcp/rfc-mcp/guard"
 )
 
 // key reads a string from a tool's answer.
@@ -54,7 +56,7 @@ func functionJobs() []job {
 			return one("run_rfc_transaction", object{"idempotency_key": newKey, "calls": slices.Repeat([]object{{"function_name": createCustomer, "parameters": newCustomer}}, n)})
 		}},
 		{name: "List and post, entries in the journal", size: 100_000, plan: func(_ *bench, n int) plan {
-			return plan{prepare: fillJournal(n), command: []string{"transactions"}, script: func(s *server) []reply {
+			return plan{prepare: fillJournal(n, guard.Local), command: []string{"transactions"}, script: func(s *server) []reply {
 				return append(writeAndCommit(s), s.call(tool("list_rfc_transactions", object{})))
 			}}
 		}},
@@ -85,20 +87,24 @@ func fetchAll(rows int) func(*server) []reply {
 	}
 }
 
-// fillJournal posts once, and copies that entry under other ids and keys.
-func fillJournal(entries int) func(program) {
+func (p program) stateDir() string {
+	const prefix = "RFC_MCP_STATE_DIR="
+	return strings.TrimPrefix(p.env[slices.IndexFunc(p.env, func(pair string) bool { return strings.HasPrefix(pair, prefix) })], prefix)
+}
+
+// fillJournal posts once, and copies that entry under other ids and keys, for a caller.
+func fillJournal(entries int, caller string) func(program) {
 	return func(p program) {
 		p.run("call", createCustomer, string(must(json.Marshal(newCustomer))), "--write", "--commit", "--key", "first")
-		state := p.env[slices.IndexFunc(p.env, func(pair string) bool { return strings.HasPrefix(pair, "RFC_MCP_STATE_DIR=") })]
-		db := must(sql.Open("sqlite", filepath.Join(strings.TrimPrefix(state, "RFC_MCP_STATE_DIR="), "journal.db")))
+		db := must(sql.Open("sqlite", filepath.Join(p.stateDir(), "journal.db")))
 		defer db.Close()
 		must(db.Exec(`
 			WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < ?)
 			INSERT INTO transactions (id, scope, caller, owner, state, functions, reason, may_have_saved, messages,
 				idempotency_key, text_hash, answer, started_us, updated_us, logon, values_hash, address, sap_database, not_awaited)
-			SELECT printf('tx_%09d', i), scope, caller, owner, state, functions, reason, may_have_saved, messages,
+			SELECT printf('tx_%09d', i), scope, ?, owner, state, functions, reason, may_have_saved, messages,
 				printf('key %09d', i), text_hash, '', started_us - 1e9 + i, updated_us, logon, printf('%064d', i), address, sap_database, not_awaited
-			FROM n, (SELECT * FROM transactions LIMIT 1)`, entries))
+			FROM n, (SELECT * FROM transactions LIMIT 1)`, entries, caller))
 	}
 }
 

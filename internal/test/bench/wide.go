@@ -39,7 +39,7 @@ const wideLatency = 20 * time.Millisecond
 
 // wide times every tool through each interface, and counts its round trips.
 func (b *bench) wide() {
-	table("Every tool", "Work", "Size", "stdio, ms", "HTTP, ms", "CLI, ms", "Cold at 20 ms (round trips)", "Warm at 20 ms (round trips)", "Bytes read")
+	table("Every tool", "Work", "Size", "stdio, ms", "HTTP, ms", "CLI, ms", "Cold at 20 ms (round trips)", "Warm at 20 ms (round trips)", "Bytes read", "CPU ms on stdio")
 	for _, old := range []bool{false, true} {
 		if old {
 			b.useSandbox(sandbox.Options{Release: "740"})
@@ -57,6 +57,7 @@ func (b *bench) wide() {
 			}
 		}
 	}
+	b.growth()
 }
 
 // programFor is our server, set up for a plan. The settings win over the plan's.
@@ -79,7 +80,7 @@ func (p plan) on(s *server) contestant {
 }
 
 func (b *bench) time(p plan) (cells []string) {
-	cells = make([]string, 6)
+	cells = make([]string, 7)
 	if p.command != nil {
 		cells[2] = ms(b.command(b.programFor(p), p.command, 5).quantile(.5))
 	}
@@ -95,6 +96,7 @@ func (b *bench) time(p plan) (cells []string) {
 	defer http.stop()
 	warm := b.compare(5, 2, "", p.on(stdio), p.on(http))
 	cells[0], cells[1], cells[5] = ms(warm[0].quantile(.5)), ms(warm[1].quantile(.5)), fmt.Sprint(warm[0].output)
+	cells[6] = ms(warm[0].cpu)
 
 	b.setLatency(wideLatency)
 	defer b.setLatency(0)
