@@ -137,7 +137,7 @@ func (s *Service) convertKeysAndFlags(ctx context.Context, p *plan, meanwhile fu
 	var forFlags sync.WaitGroup
 	decoded := maps.Clone(p.request.In)
 	forFlags.Go(func() {
-		p.flags = flags.LookUp(ctx, s.config.Dictionary, p.request.Function, decoded, p.in.FillChangeFlags)
+		p.flags = s.flagRoles.LookUp(ctx, p.request.Function, decoded, p.in.FillChangeFlags)
 	})
 	err := s.padKeys(ctx, p, meanwhile)
 	forFlags.Wait()

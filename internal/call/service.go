@@ -8,6 +8,7 @@ import (
 	"github.com/rfcmcp/rfc-mcp/guard"
 	"github.com/rfcmcp/rfc-mcp/guard/approval"
 	"github.com/rfcmcp/rfc-mcp/internal/call/amounts"
+	"github.com/rfcmcp/rfc-mcp/internal/call/flags"
 	"github.com/rfcmcp/rfc-mcp/internal/state/cache"
 	"github.com/rfcmcp/rfc-mcp/internal/table"
 	"github.com/rfcmcp/rfc-mcp/rfc"
@@ -39,8 +40,9 @@ type Config struct {
 
 // Service calls the functions of one system.
 type Service struct {
-	config  Config
-	amounts amounts.Source
+	config    Config
+	amounts   amounts.Source
+	flagRoles *flags.Roles
 	// dryRuns has the latest tests by [dryRunKey], and approved the open transactions
 	// whose commit needs no further consent.
 	dryRuns  *cache.Cache[*approval.DryRun]
@@ -52,7 +54,8 @@ func New(config Config) *Service {
 	const remembered = 1000
 	return &Service{
 		config: config, amounts: amounts.Source{Dictionary: config.Dictionary, Tables: config.Currencies},
-		dryRuns: cache.New[*approval.DryRun](time.Hour, remembered), approved: cache.New[approvedWork](time.Hour, remembered),
+		flagRoles: flags.NewRoles(config.Dictionary),
+		dryRuns:   cache.New[*approval.DryRun](time.Hour, remembered), approved: cache.New[approvedWork](time.Hour, remembered),
 	}
 }
 

@@ -1,7 +1,7 @@
 // Package flags handles the X structures of a BAPI, which say which fields of
 // another parameter SAP is to take.
 //
-//	c := flags.LookUp(ctx, dictionary, f, decoded, true)
+//	c := flags.NewRoles(dictionary).LookUp(ctx, f, decoded, true)
 //	err := c.Derive(request, notes) // fills the X structures from the fields given
 //	c.HintIgnored(request, notes)   // names the fields that still have no flag
 //
@@ -17,7 +17,6 @@ import (
 	"github.com/rfcmcp/rfc-mcp/internal/call/notes"
 	"github.com/rfcmcp/rfc-mcp/rfc"
 	"github.com/rfcmcp/rfc-mcp/rfc/bapi/changeflags"
-	"github.com/rfcmcp/rfc-mcp/rfc/ddic"
 )
 
 // Call is the X structures of one call.
@@ -52,14 +51,15 @@ func Optional(f *rfc.Function) *rfc.Function {
 
 // LookUp finds the X structures of a call, and reads what the dictionary has to say
 // about those that it uses. willDerive says whether [Call.Derive] is going to be called.
-func LookUp(ctx context.Context, dictionary *ddic.Dictionary, f *rfc.Function, decoded rfc.Params, willDerive bool) *Call {
+func (r *Roles) LookUp(ctx context.Context, f *rfc.Function, decoded rfc.Params, willDerive bool) *Call {
 	c := &Call{decoded: decoded, action: actionOf(f.Name)}
 	var lookups sync.WaitGroup
 	for _, found := range changeflags.Pairs(f) {
 		p := &pair{Pair: found}
 		c.pairs = append(c.pairs, p)
-		if (willDerive && c.isDerived(p)) || c.isReviewed(p, f.Name, decoded) {
-			lookups.Go(func() { p.readRoles(ctx, dictionary) })
+		isUsed := (willDerive && c.isDerived(p)) || c.isReviewed(p, f.Name, decoded)
+		if isUsed && !r.recall(p) {
+			lookups.Go(func() { r.read(ctx, p) })
 		}
 	}
 	lookups.Wait()
@@ -75,28 +75,6 @@ func (c *Call) isDerived(p *pair) bool {
 func (c *Call) isReviewed(p *pair, function string, in rfc.Params) bool {
 	isPlainCreate := c.action == insert && in[p.Flags.Name].Table.Len() == 0 && !p.needsFlags(function, insert)
 	return in[p.Data.Name].Table.Len() > 0 && !isPlainCreate
-}
-
-func (p *pair) readRoles(ctx context.Context, dictionary *ddic.Dictionary) {
-	data, flags := &ddic.Type{}, &ddic.Type{}
-	dataFields := p.Data.Type.FieldsByName()
-	// Only a field that has one character on both sides can be a key or a flag.
-	isAnyInDoubt := func(elements map[string]string) bool {
-		return slices.ContainsFunc(p.Flags.Type.Fields, func(f rfc.Field) bool {
-			dataField := dataFields[f.Name]
-			return dataField != nil && changeflags.OneCharacter(dataField) && elements[f.Name] != "BAPIUPDATE"
-		})
-	}
-	if isAnyInDoubt(nil) {
-		flags, p.failure = dictionary.Type(ctx, p.Flags.Type.Name)
-	}
-	if p.failure == nil && isAnyInDoubt(flags.Elements()) {
-		data, p.failure = dictionary.Type(ctx, p.Data.Type.Name)
-	}
-	if p.failure != nil {
-		data, flags = &ddic.Type{}, &ddic.Type{}
-	}
-	p.fields = p.Fields(data, flags)
 }
 
 // HintMissing is for a creation that SAP has refused. Most creations need no flags,
