@@ -80,6 +80,8 @@ type Catalog struct {
 	// namesCache holds SAP's answers to name patterns, and facts those about interfaces.
 	namesCache *cache.Cache[[]index.Function]
 	facts      *cache.Cache[*facts]
+	// confirmations has the latest full check of each function that is called in a series.
+	confirmations *cache.Cache[*confirmation]
 
 	background context.Context
 	cancel     context.CancelFunc
@@ -102,8 +104,9 @@ func New(config Config) *Catalog {
 	}
 	c := &Catalog{
 		config: config, rights: cache.New[string](rightsTTL, 1),
-		namesCache: cache.NewWeighted(config.TTL, maxAskedNames, func(found []index.Function) int { return len(found) }),
-		facts:      cache.New[*facts](config.TTL, mostFacts),
+		namesCache:    cache.NewWeighted(config.TTL, maxAskedNames, func(found []index.Function) int { return len(found) }),
+		facts:         cache.New[*facts](config.TTL, mostFacts),
+		confirmations: cache.New[*confirmation](time.Minute, mostSeries),
 	}
 	c.stored.Store(newStored(dir))
 	c.background, c.cancel = context.WithCancel(context.Background())

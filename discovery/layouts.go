@@ -20,33 +20,40 @@ import (
 // all that was cached about the function has been dropped. Any other error means
 // that the check could not tell.
 func (c *Catalog) CheckLayouts(ctx context.Context, requests ...*rfc.Request) error {
-	uses := usesOf(requests)
-	if len(uses) == 0 {
+	if len(requests) == 0 {
 		return nil
 	}
+	_, err := c.checkUses(ctx, usesOf(requests))
+	return err
+}
+
+// checkUses also returns the names of the types that SAP has described. It returns none
+// unless RFC_METADATA_GET alone has confirmed all uses.
+func (c *Catalog) checkUses(ctx context.Context, uses []*interfaceUse) (types []string, err error) {
 	var present map[string]*rfc.Function
-	_, err := c.readOptional("RFC_METADATA_GET", func() (err error) {
-		present, err = c.config.Dictionary.Interfaces(ctx, functionNames(uses), unusedTypes(uses))
+	_, err = c.readOptional("RFC_METADATA_GET", func() (err error) {
+		present, types, err = c.config.Dictionary.Interfaces(ctx, functionNames(uses), unusedTypes(uses))
 		return err
 	})
 	if err != nil {
-		return err
+		return nil, err
 	}
 	var changed error
 	for _, use := range uses {
 		if f := present[use.function.Name]; f != nil && use.compare(f) == nil {
 			continue
 		}
+		types = nil
 		found, err := c.recheck(ctx, use)
 		if err != nil {
-			return cmp.Or(changed, err)
+			return nil, cmp.Or(changed, err)
 		}
 		if found != nil {
 			c.dropLayout(ctx, use.function)
 			changed = cmp.Or(changed, layoutChanged(use.function.Name, found))
 		}
 	}
-	return changed
+	return types, changed
 }
 
 func layoutChanged(function string, found *difference) error {

@@ -125,7 +125,14 @@ func TestEveryRealInterfaceIsConfirmedInOneRoundTrip(t *testing.T) {
 	}
 }
 
-func TestEveryChangeOfALayoutIsNoticed(t *testing.T) {
+// layoutChange is a change of Z_POST, and a word that the report of it must have.
+type layoutChange struct {
+	mention string
+	change  func(*sandbox.System)
+}
+
+// layoutChanges ends with the removal of the function.
+func layoutChanges() []layoutChange {
 	structure := func(name, fields string) func(*sandbox.System) {
 		return func(sap *sandbox.System) { sap.Dictionary.Structure(name, "Changed", fields) }
 	}
@@ -134,10 +141,7 @@ func TestEveryChangeOfALayoutIsNoticed(t *testing.T) {
 			sap.Define(sandbox.Function{Name: "Z_POST", Interface: strings.Replace(postInterface, old, replacement, 1)})
 		}
 	}
-	changes := []struct {
-		mention string
-		change  func(*sandbox.System)
-	}{
+	return []layoutChange{
 		{"no longer has the field STREET", structure("ZLINE", "CITY CHAR10\nPRICE DEC9.2")},
 		{"new field ZIP", structure("ZLINE", "STREET CHAR10\nCITY CHAR10\nPRICE DEC9.2\nZIP CHAR5")},
 		{"another order", structure("ZLINE", "CITY CHAR10\nSTREET CHAR10\nPRICE DEC9.2")},
@@ -156,6 +160,9 @@ func TestEveryChangeOfALayoutIsNoticed(t *testing.T) {
 		{"ANSWER", parameters("ZANSWER", "ZNOTE")},
 		{"no longer exists", func(sap *sandbox.System) { sap.Dictionary.RemoveFunction("Z_POST") }},
 	}
+}
+
+func TestEveryChangeOfALayoutIsNoticed(t *testing.T) {
 	systems := map[string]func(*sandbox.System){
 		"as usual":       func(*sandbox.System) {},
 		"not authorized": func(sap *sandbox.System) { sap.DenyFunction(metadataGet) },
@@ -178,7 +185,7 @@ func TestEveryChangeOfALayoutIsNoticed(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			onEachDriver(t, func(c checker) {
 				prepare(c.sap)
-				for _, test := range changes {
+				for _, test := range layoutChanges() {
 					stale := c.request("Z_POST")
 					c.wantUnchanged(stale)
 					test.change(c.sap)

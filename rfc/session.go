@@ -26,7 +26,7 @@ type Session struct {
 func IsStateless(function string) bool {
 	switch function {
 	case "RFC_PING", "RFC_SYSTEM_INFO", "RFC_READ_TABLE", "RFC_FUNCTION_SEARCH",
-		"RFC_GET_FUNCTION_INTERFACE", "DDIF_FIELDINFO_GET", "RFC_METADATA_GET":
+		"RFC_GET_FUNCTION_INTERFACE", "DDIF_FIELDINFO_GET", "RFC_METADATA_GET", "RFC_METADATA_GET_TIMESTAMP":
 		return true
 	}
 	return false

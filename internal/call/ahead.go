@@ -15,6 +15,9 @@ import (
 func (s *Service) newWork(ctx context.Context, u *unit) *guard.Work {
 	options := u.options()
 	options.CheckLayout = s.config.Functions.CheckLayouts
+	if u.isDocument {
+		options.CheckLayout = s.config.Functions.CheckLayoutsInSeries
+	}
 	return s.config.Gate.NewWork(ctx, options)
 }
 

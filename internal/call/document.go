@@ -51,7 +51,7 @@ func (s *Service) PrepareDocument(ctx context.Context, f *rfc.Function, args rfc
 		return nil, err
 	}
 	// Without a time of request, every document has its layout checked. A load is long.
-	u := &unit{end: commit}
+	u := &unit{end: commit, isDocument: true}
 	err = s.checkBatch(ctx, Batch{Calls: calls}, u)
 	if invalid, ok := errors.AsType[*rfc.InvalidError](err); ok {
 		for i, problem := range invalid.Problems {
@@ -209,7 +209,7 @@ func (s *Service) TestDocument(ctx context.Context, d *Document) (*DocumentResul
 		return &DocumentResult{Untested: d.main.name() + " may commit by itself, even in a test run"}, nil
 	}
 	// A test needs no save step.
-	u := &unit{steps: d.unit.steps[:slices.Index(d.unit.steps, d.main)+1], end: rollBack}
+	u := &unit{steps: d.unit.steps[:slices.Index(d.unit.steps, d.main)+1], end: rollBack, isDocument: true}
 	if slices.ContainsFunc(u.steps, (*step).needsConsentFirst) {
 		u.steps = []*step{d.main}
 	}

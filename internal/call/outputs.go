@@ -85,7 +85,7 @@ func (p *plan) requestOutputs(maxRows int) {
 		output := rfc.Output{Name: parameter.Name}
 		switch {
 		case bapi.IsStatusOutput(f, parameter, p.in.Write): // It is requested whole.
-		case !isWanted:
+		case !isWanted, p.in.isFromSheet && p.loadCanDoWithout(parameter):
 			continue
 		case parameter.Kind == rfc.KindTable:
 			width := cmp.Or(len(columns), len(parameter.Type.Fields), 1)
@@ -98,6 +98,16 @@ func (p *plan) requestOutputs(maxRows int) {
 	if picked != nil {
 		p.amounts.RequestCurrencies(p.request, maxCells)
 	}
+}
+
+// loadCanDoWithout reports whether an output has nothing for a load, which shows only
+// messages and document numbers. A large BAPI has dozens of such tables, and SAP would
+// have to confirm the fields of each for every document.
+func (p *plan) loadCanDoWithout(output *rfc.Parameter) bool {
+	_, isSent := p.request.In[output.Name]
+	// A mandatory table is always part of the call, as it would be in ABAP.
+	mayBeLeftOut := output.Direction == rfc.Tables && (output.Optional || isSent)
+	return mayBeLeftOut && !bapi.MayListDocuments(p.request.Function, output)
 }
 
 // outputs lists what SAP returned. The list is not nil.

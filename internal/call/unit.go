@@ -19,6 +19,9 @@ type unit struct {
 	steps []*step
 	end   ending
 	claim txn.Claim
+	// isDocument is set for a posting or a test of a load. The journal keeps no results for it,
+	// because a repeated load needs only its messages and document numbers.
+	isDocument bool
 	// requested is from [Service.requestTime].
 	requested time.Time
 	consent   approval.Consent
@@ -179,7 +182,7 @@ func (s *Service) runSteps(ctx context.Context, work *guard.Work, u *unit, batch
 	for i, st := range u.steps {
 		result, err := s.runStep(ctx, work, u, st)
 		batch.Results = append(batch.Results, result)
-		if u.claim != (txn.Claim{}) {
+		if u.claim != (txn.Claim{}) && !u.isDocument {
 			work.SetAnswer(stored.add(result))
 		}
 		if err != nil {

@@ -46,6 +46,17 @@ func Documents(req *rfc.Request, out rfc.Params, messages Messages, isSecret fun
 	}
 }
 
+// MayListDocuments reports whether [Documents] could take a number from an output table.
+func MayListDocuments(f *rfc.Function, table *rfc.Parameter) bool {
+	if known, found := documentFacts().find(f.Name); found {
+		return slices.ContainsFunc(strings.Split(known.values[0], ","), func(place string) bool {
+			parameter, _, _ := strings.Cut(place, ".")
+			return parameter == table.Name
+		})
+	}
+	return keyField(f.Name, table) != ""
+}
+
 func firstFound(places ...func() []string) []string {
 	for _, place := range places {
 		if numbers := place(); len(numbers) > 0 {

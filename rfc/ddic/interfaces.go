@@ -2,6 +2,7 @@ package ddic
 
 import (
 	"context"
+	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -16,12 +17,13 @@ import (
 // no cache. skip names the types that the caller does not need.
 //
 // If SAP does not describe a function, that function has no parameters in the result. If
-// SAP does not describe a structure or a table, its Type is nil.
-func (d *Dictionary) Interfaces(ctx context.Context, functions, skip []string) (map[string]*rfc.Function, error) {
+// SAP does not describe a structure or a table, its Type is nil. The second result has the
+// sorted names of the types that the interfaces depend on, without those in skip.
+func (d *Dictionary) Interfaces(ctx context.Context, functions, skip []string) (map[string]*rfc.Function, []string, error) {
 	const metadata = "RFC_METADATA_GET"
 	own, err := d.sap.Describe(ctx, metadata)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	args := rfc.Args{"DEEP": "X", "FUNCTIONNAMES": rowsOf("FUNCTIONNAME", functions)}
 	// Our sources disagree on the name of this table's column, so take it from the
@@ -31,9 +33,10 @@ func (d *Dictionary) Interfaces(ctx context.Context, functions, skip []string) (
 	}
 	out, err := d.sap.Invoke(ctx, metadata, args, "PARAMETERS", "DATATYPESCONT")
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	types := readComponents(out["DATATYPESCONT"].Table)
+	typeNames := slices.Collect(maps.Keys(types.components))
 	found := make(map[string]*rfc.Function, len(functions))
 	for _, name := range functions {
 		found[name] = &rfc.Function{Name: name}
@@ -41,9 +44,14 @@ func (d *Dictionary) Interfaces(ctx context.Context, functions, skip []string) (
 	for row := range out["PARAMETERS"].Table.Rows() {
 		if f := found[row.Text("FUNCNAME")]; f != nil && !isException(row) {
 			f.Parameters = append(f.Parameters, types.parameter(row, unicodeWidth))
+			// SAP may not describe the type of a scalar parameter, though its length comes from there.
+			if name := row.Text("TABNAME"); name != "" && !slices.Contains(skip, name) {
+				typeNames = append(typeNames, name)
+			}
 		}
 	}
-	return found, nil
+	slices.Sort(typeNames)
+	return found, slices.Compact(typeNames), nil
 }
 
 // Interface is like [Dictionary.Interfaces], for one function. It calls only the two

@@ -1,8 +1,6 @@
 package basis
 
 import (
-	"fmt"
-	"hash/crc32"
 	"strconv"
 	"time"
 
@@ -57,6 +55,19 @@ func installBulkMetadata(s *kernel.System) {
 			X INVALID_MODE   | The options do not go together
 			X INTERNAL_ERROR | The metadata cannot be read`,
 	})
+	d.Structure("RFC_METADATA_FUNC_TIMESTAMP", "Last change of a function module", `
+		FUNCNAME RS38L_FNAM
+		UDAT     DATS | Date of the last change
+		UTIME    TIMS | Time of the last change`)
+	d.Structure("RFC_METADATA_DDIC_TIMESTAMP", "Last change of a type", "TYPENAME TABNAME\nTIMESTAMP CHAR14 | Time of the last change")
+	s.Define(kernel.Function{
+		Name: "RFC_METADATA_GET_TIMESTAMP", Group: "RFC_METADATA", Text: "Get the times of change of functions and types", Run: metadataTimestamps,
+		Interface: `
+			T FUNCTION_TIMESTAMPS RFC_METADATA_FUNC_TIMESTAMP
+			T DDIC_TIMESTAMPS     RFC_METADATA_DDIC_TIMESTAMP
+			T FUNC_ERRORS?        RFC_FUNC_ERROR
+			T DD_ERRORS?          RFC_DD_ERROR`,
+	})
 }
 
 func bulkMetadata(c *kernel.Call) error {
@@ -74,8 +85,7 @@ func bulkMetadata(c *kernel.Call) error {
 	for _, wanted := range functions {
 		f := d.Function(wanted["FUNCTIONNAME"])
 		if f != nil && c.Flag("GET_TIMESTAMPS") {
-			stamp := changedAt(f.Name)
-			wanted["UDAT"], wanted["UTIME"] = stamp[:8], stamp[8:]
+			setFunctionTime(wanted, d.FunctionChanged(f.Name))
 		}
 		c.Append("FUNCTIONNAMES", wanted)
 		if f == nil {
@@ -96,11 +106,35 @@ func bulkMetadata(c *kernel.Call) error {
 	return nil
 }
 
-// changedAt makes up a time of change from a definition, so that it moves when the
-// definition does.
-func changedAt(definition string) string {
-	seconds := crc32.ChecksumIEEE([]byte(definition)) % 100_000_000
-	return time.Date(2020, 1, 1, 0, 0, int(seconds), 0, time.UTC).Format("20060102150405")
+const timestampLayout = "20060102150405"
+
+func setFunctionTime(row kernel.Record, changed time.Time) {
+	row["UDAT"], row["UTIME"] = changed.Format("20060102"), changed.Format("150405")
+}
+
+// metadataTimestamps answers for each name with either a time or an error, as open-rfc
+// has found on releases 7.50 and 7.58.
+func metadataTimestamps(c *kernel.Call) error {
+	d := c.System.Dictionary
+	functions, types := c.Rows("FUNCTION_TIMESTAMPS"), c.Rows("DDIC_TIMESTAMPS")
+	c.Clear("FUNCTION_TIMESTAMPS", "DDIC_TIMESTAMPS", "FUNC_ERRORS", "DD_ERRORS")
+	for _, row := range functions {
+		if name := row["FUNCNAME"]; d.Function(name) == nil {
+			c.Append("FUNC_ERRORS", kernel.Record{"FUNCNAME": name, "EXCEPTION": "FU_NOT_FOUND"})
+		} else {
+			setFunctionTime(row, d.FunctionChanged(name))
+			c.Append("FUNCTION_TIMESTAMPS", row)
+		}
+	}
+	for _, row := range types {
+		if name := row["TYPENAME"]; d.Type(name) == nil {
+			c.Append("DD_ERRORS", kernel.Record{"TABNAME": name, "EXCEPTION": "NOT_FOUND"})
+		} else {
+			row["TIMESTAMP"] = d.TypeChanged(name).Format(timestampLayout)
+			c.Append("DDIC_TIMESTAMPS", row)
+		}
+	}
+	return nil
 }
 
 func appendType(c *kernel.Call, name string, done map[string]bool) {
@@ -123,7 +157,7 @@ func appendType(c *kernel.Call, name string, done map[string]bool) {
 	}
 	stamp := ""
 	if c.Flag("GET_TIMESTAMPS") {
-		stamp = changedAt(fmt.Sprint(fields))
+		stamp = d.TypeChanged(name).Format(timestampLayout)
 	}
 	narrow, wide := d.Memory(fields, 1), d.Memory(fields, 2)
 	for i := range fields {

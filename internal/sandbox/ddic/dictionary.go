@@ -19,6 +19,7 @@ import (
 	"strings"
 	"sync"
 	"sync/atomic"
+	"time"
 )
 
 // Dictionary holds the types and functions of one system. It is safe for concurrent
@@ -31,6 +32,8 @@ type Dictionary struct {
 	groups    map[string]string
 	includes  map[string]int
 	version   atomic.Int64
+	// typeVersions and functionVersions have the version at which each was last put.
+	typeVersions, functionVersions map[string]int64
 }
 
 // New returns an empty dictionary.
@@ -38,6 +41,7 @@ func New() *Dictionary {
 	return &Dictionary{
 		types: map[string]*Type{}, domains: map[string][]FixedValue{}, functions: map[string]*Function{},
 		groups: map[string]string{}, includes: map[string]int{},
+		typeVersions: map[string]int64{}, functionVersions: map[string]int64{},
 	}
 }
 
@@ -67,7 +71,23 @@ func (d *Dictionary) Types() []*Type {
 }
 
 // PutType adds or replaces a type.
-func (d *Dictionary) PutType(t *Type) { d.change(func() { d.types[t.Name] = t }) }
+func (d *Dictionary) PutType(t *Type) {
+	d.change(func() { d.types[t.Name], d.typeVersions[t.Name] = t, d.Version() })
+}
+
+// TypeChanged is when a type was last activated. Each change of the dictionary takes a second.
+func (d *Dictionary) TypeChanged(name string) time.Time { return d.timeOf(d.typeVersions, name) }
+
+// FunctionChanged is like [Dictionary.TypeChanged]. A change of its types does not move it.
+func (d *Dictionary) FunctionChanged(name string) time.Time {
+	return d.timeOf(d.functionVersions, name)
+}
+
+func (d *Dictionary) timeOf(versions map[string]int64, name string) time.Time {
+	d.mu.RLock()
+	defer d.mu.RUnlock()
+	return time.Date(2020, 1, 1, 0, 0, int(versions[name]), 0, time.UTC)
+}
 
 // RowType returns the row type of a table type. For any other type, it returns the
 // type itself.
@@ -101,7 +121,7 @@ func (d *Dictionary) PutFunction(f Function) {
 			f.Include = d.includes[f.Group] + 1
 		}
 		d.includes[f.Group] = max(d.includes[f.Group], f.Include)
-		d.functions[f.Name] = &f
+		d.functions[f.Name], d.functionVersions[f.Name] = &f, d.Version()
 	})
 }
 
