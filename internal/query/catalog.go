@@ -6,6 +6,7 @@ import (
 	"github.com/rfcmcp/rfc-mcp/guard"
 	"github.com/rfcmcp/rfc-mcp/internal/adt/preview"
 	"github.com/rfcmcp/rfc-mcp/internal/query/plan"
+	"github.com/rfcmcp/rfc-mcp/internal/table"
 	"github.com/rfcmcp/rfc-mcp/rfc"
 	"github.com/rfcmcp/rfc-mcp/rfc/ddic"
 	"github.com/rfcmcp/rfc-mcp/rfc/fault"
@@ -23,13 +24,17 @@ func (c *catalog) Currencies(ctx context.Context) (ddic.Currencies, error) {
 	return c.service.config.Tables.Currencies(ctx)
 }
 
+func (c *catalog) CurrencyLink(ctx context.Context, t *plan.Table, amount *ddic.Field) (*table.CurrencyLink, error) {
+	return c.service.config.Tables.FindCurrencyLink(ctx, t.Type, amount)
+}
+
 // CheckColumn asks only where a column may be secret, so that its denial comes before any
 // other error and any read. The gate checks all columns again when it sends each request.
-func (c *catalog) CheckColumn(ctx context.Context, table, column string) error {
-	if t := c.tables[table]; t != nil && len(t.Secrets.Hashes)+len(t.Secrets.Accounts) == 0 && !guard.IsHashField(column) {
+func (c *catalog) CheckColumn(ctx context.Context, name, column string) error {
+	if t := c.tables[name]; t != nil && len(t.Secrets.Hashes)+len(t.Secrets.Accounts) == 0 && !guard.IsHashField(column) {
 		return nil
 	}
-	return c.service.config.Gate.Check(ctx, guard.ReadTable(table, []string{column}))
+	return c.service.config.Gate.Check(ctx, guard.ReadTable(name, []string{column}))
 }
 
 func (c *catalog) Table(ctx context.Context, name string) (*plan.Table, error) {

@@ -64,8 +64,7 @@ func (r *run) newResult(count, limit int, lengths []int) *Result {
 		Adjusted: adjusted[:min(len(adjusted), maxAdjusted)], Hints: slices.Concat(s.Hints, hints),
 	}
 	if s.StoredAmounts != nil {
-		result.Hints = append(result.Hints, "Amounts in internal_amounts are as stored: right for currencies with two decimals; "+
-			"otherwise see TCURX (JPY: multiply by 100). They become real if the table with their currency is joined.")
+		result.Hints = append(result.Hints, table.AsStoredHint+" Amounts become real if the table with their currency is joined, and TCURX can be read.")
 	}
 	if result.More && s.Query.Limit > limit {
 		result.Hints = append(result.Hints, fmt.Sprintf("The call's limit of %d rows applies as well as the statement's. A file takes all rows.", limit))

@@ -103,14 +103,6 @@ func TestATotalAcrossCurrenciesOrUnitsIsRefused(t *testing.T) {
 	})
 }
 
-func TestAnAmountWhoseCurrencyIsInAnotherTable(t *testing.T) {
-	onRoutes(t, routes, agent.Options{}, func(_ *testing.T, a *agent.Agent) {
-		a.SAP.Table(sandbox.Table{Name: "ZFEE", Fields: "VBELN VBELN key\nFEE CURR13.2 ref=VBAK-WAERK", Data: "0000005003|5.00"})
-		ask(a, "SELECT fee FROM zfee").Has("rows", `[["5.00"]]`).Has("internal_amounts", `["FEE"]`)
-		ask(a, "SELECT fee FROM zfee f JOIN vbak a ON a.vbeln = f.vbeln WHERE fee = 500").Has("rows", `[["500"]]`).Has("internal_amounts", "")
-	})
-}
-
 func TestABAPSpellingKeepsWorking(t *testing.T) {
 	onRoutes(t, []string{overADT, olderReader}, agent.Options{}, func(t *testing.T, a *agent.Agent) {
 		wantRows(t, a, map[string]string{

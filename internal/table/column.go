@@ -17,7 +17,8 @@ type column struct {
 	needed bool
 	// needsETData is set once its place in DATA has proved too small.
 	needsETData bool
-	// currency is set for an amount whose currency is in the same row.
+	// amount is set for an amount that is made real, and currency too if that is in the same row.
+	amount   *amount
 	currency *column
 	// firstNullRow is the number of the first row that has no valid cell here, or 0.
 	firstNullRow int

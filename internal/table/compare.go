@@ -62,8 +62,8 @@ func Compare(ctx context.Context, q Query, here, there Side) (*Comparison, error
 		return nil, err
 	}
 	if !slices.Equal(sides[0].summary.InternalAmounts, sides[1].summary.InternalAmounts) {
-		return nil, fault.New(fault.Conflict, "only one of the systems tells the decimals of its currencies, so their amounts cannot be compared").
-			WithHint("Leave the amounts out of fields, or have both SAP users authorized for the table TCURX.")
+		return nil, fault.New(fault.Conflict, "only one of the systems tells the currencies of the amounts and their decimals, so their amounts cannot be compared").
+			WithHint("Leave the amounts out of fields, or have TCURX and the table with their currency readable on both systems.")
 	}
 	c := &Comparison{Table: sides[0].reader.Table, Counts: Counts{OnlyIn: map[string]int{here.System: 0, there.System: 0}}}
 	if err := c.addColumns(ctx, sides[0].reader); err != nil {
@@ -103,7 +103,7 @@ func fieldsToCompare(here, there *comparedSide) (fields, hints []string, err err
 		for _, c := range side.reader.shown {
 			switch {
 			case side.reader.isClient(c.ddic):
-			case slices.Contains(here.reader.ColumnNames(), c.Name) && slices.Contains(there.reader.ColumnNames(), c.Name):
+			case slices.Contains(namesOf(here.reader.shown), c.Name) && slices.Contains(namesOf(there.reader.shown), c.Name):
 				fields = appendOnce(fields, c.Name)
 			default:
 				onOneSide = append(onOneSide, c.Name)

@@ -2,12 +2,10 @@ package table
 
 import (
 	"context"
-	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/rfcmcp/rfc-mcp/guard"
-	"github.com/rfcmcp/rfc-mcp/rfc"
 	"github.com/rfcmcp/rfc-mcp/rfc/ddic"
 	"github.com/rfcmcp/rfc-mcp/rfc/readtable/filter"
 )
@@ -51,42 +49,4 @@ func (s *Service) readPairs(ctx context.Context, table, keyColumn, valueColumn s
 		pairs[row[0]] = row[1]
 	}
 	return pairs, nil
-}
-
-// currencyField returns the field that has an amount's currency. It returns nil if f
-// is not an amount that can be made real with a currency of the same row.
-func (r *Reader) currencyField(f *ddic.Field) *ddic.Field {
-	if f.DataType != "CURR" || f.Decimals != ddic.UsualDecimals || f.RefTable != r.Table {
-		return nil
-	}
-	return r.layout.Field(f.RefField)
-}
-
-// loadCurrencies reads TCURX if an amount is shown or compared. It notes the amounts
-// that have to stay as they are stored.
-func (r *Reader) loadCurrencies(ctx context.Context, conditions []Condition) (err error) {
-	used := namesOf(r.shown)
-	for _, c := range conditions {
-		used = append(used, rfc.Name(c.Field))
-	}
-	var amounts []*ddic.Field
-	for i, f := range r.layout.Fields {
-		if f.DataType == "CURR" && slices.Contains(used, f.Name) {
-			amounts = append(amounts, &r.layout.Fields[i])
-		}
-	}
-	if slices.ContainsFunc(amounts, func(f *ddic.Field) bool { return r.currencyField(f) != nil }) {
-		r.currencies, err = r.service.Currencies(ctx)
-	}
-	for _, f := range amounts {
-		if !r.isRealAmount(f) {
-			r.storedAmounts = append(r.storedAmounts, f.Name)
-		}
-	}
-	return err
-}
-
-// isRealAmount reports whether a field is shown and compared in its currency's decimals.
-func (r *Reader) isRealAmount(f *ddic.Field) bool {
-	return r.currencies != nil && r.currencyField(f) != nil
 }

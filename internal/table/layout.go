@@ -13,7 +13,7 @@ import (
 // ones. They have their types, keys, currency and unit columns, and conversion exits.
 // On a system without RFC they have no labels; [Service.Labels] reads those.
 func (s *Service) Layout(ctx context.Context, table string) (*ddic.Type, error) {
-	r, err := s.Open(ctx, Query{Table: table})
+	r, err := s.Open(ctx, Query{Table: table, ignoresCurrencies: true})
 	if err != nil {
 		return nil, err
 	}

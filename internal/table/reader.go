@@ -1,6 +1,7 @@
 package table
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 
@@ -42,6 +43,9 @@ type Reader struct {
 
 	// currencies is nil if no amount needs it, or if TCURX cannot be read.
 	currencies ddic.Currencies
+	// amounts are those that are shown and compared as real amounts.
+	amounts map[*ddic.Field]*amount
+	links   []*linkedCurrencies
 	// secrets are never read. redacted are the secrets that were left out of "all columns".
 	secrets, redacted guard.SecretColumns
 
@@ -57,7 +61,13 @@ type Reader struct {
 }
 
 // ColumnNames returns the name of each of [Reader.Columns].
-func (r *Reader) ColumnNames() []string { return namesOf(r.shown) }
+func (r *Reader) ColumnNames() []string {
+	names := make([]string, len(r.Columns))
+	for i, f := range r.Columns {
+		names[i] = f.Name
+	}
+	return names
+}
 
 // prepare turns a query into columns, a filter and a start. It reports all
 // mistakes in the fields and conditions together.
@@ -72,15 +82,17 @@ func (r *Reader) prepare(ctx context.Context, q Query) error {
 	var problems rfc.InvalidError
 	r.selectColumns(q.Fields, &problems)
 	r.selectKeys()
-	if err := r.loadCurrencies(ctx, q.Where); err != nil {
-		return err
+	if !q.ignoresCurrencies {
+		if err := r.prepareAmounts(ctx, q.Where); err != nil {
+			return err
+		}
 	}
-	r.where = (&filterBuilder{r, q.Where, &problems}).build()
-	if err := problems.Err(); err != nil {
+	var err error
+	r.where, err = (&filterBuilder{r, q.Where, &problems}).build(ctx)
+	if err := cmp.Or(err, problems.Err()); err != nil {
 		return err
 	}
 	r.cursorScope = fmt.Sprintf("%q %q %q", r.service.config.Scope, r.Table, r.where.String())
-	var err error
 	r.start, err = decodeCursor(q.Cursor, r.cursorScope, r.keys)
 	return err
 }
@@ -92,12 +104,6 @@ func (r *Reader) selectColumns(names []string, problems *rfc.InvalidError) {
 			c.needed = true
 			r.shown = append(r.shown, c)
 			r.Columns = append(r.Columns, ShownType(f))
-		}
-	}
-	for _, c := range r.shown {
-		if f := r.currencyField(c.ddic); f != nil {
-			c.currency = r.column(f)
-			c.currency.needed = true
 		}
 	}
 }

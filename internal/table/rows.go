@@ -9,13 +9,12 @@ import (
 	"math"
 	"slices"
 
-	"github.com/rfcmcp/rfc-mcp/rfc/ddic"
 	"github.com/rfcmcp/rfc-mcp/rfc/readtable"
 	"github.com/rfcmcp/rfc-mcp/rfc/readtable/filter"
 )
 
 // Cell is one value, as text in the form of [rfc.Value]. An amount is the real
-// amount in its currency, unless the summary lists it under InternalAmounts.
+// amount in its currency, unless the column's name ends in [AsStored].
 // Valid is false if SAP could not deliver the value whole.
 type Cell = sql.NullString
 
@@ -41,6 +40,9 @@ func (r *Reader) Page(ctx context.Context, size int) ([]Row, error) {
 	}
 	size = max(1, min(size, r.service.config.MaxPageRows))
 	p, err := r.readPage(ctx, pageRequest{after: r.start.after, want: size, most: size})
+	if err == nil {
+		err = r.lookUpCurrencies(ctx, p.records)
+	}
 	if err != nil {
 		return nil, r.explain(err)
 	}
@@ -55,6 +57,9 @@ func (r *Reader) Page(ctx context.Context, size int) ([]Row, error) {
 func (r *Reader) Rows(ctx context.Context, limit int) iter.Seq2[Row, error] {
 	return func(yield func(Row, error) bool) {
 		for p, err := range r.pages(ctx, limit) {
+			if err == nil {
+				err = r.lookUpCurrencies(ctx, p.records)
+			}
 			if err != nil {
 				yield(Row{}, err)
 				return
@@ -157,12 +162,12 @@ func (r *Reader) rowsOf(p page) []Row {
 		cells := slices.Clip(allCells[i*width : (i+1)*width])
 		for j, c := range r.shown {
 			cell := record[c.index]
+			if cell.Valid && c.amount != nil {
+				cell = r.realAmount(c, record)
+			}
 			if !cell.Valid {
 				c.firstNullRow = cmp.Or(c.firstNullRow, r.rowsRead)
 				continue
-			}
-			if c.currency != nil && r.currencies != nil {
-				cell.String = ddic.RealAmount(cell.String, r.currencies.Decimals(record[c.currency.index].String))
 			}
 			cell.String = ShownValue(c.ddic, cell.String)
 			cells[j] = cell

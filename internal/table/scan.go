@@ -32,7 +32,7 @@ type Scanned struct {
 // Scan gives each row to take, in a slice that it reuses. Amounts are as stored. It fails
 // unless it can deliver every row up to the limit, and every cell whole.
 func (s *Service) Scan(ctx context.Context, q Scan, take func(stored []string) error) (Scanned, error) {
-	r, err := s.Open(ctx, Query{Table: q.Table, Fields: q.Columns})
+	r, err := s.Open(ctx, Query{Table: q.Table, Fields: q.Columns, ignoresCurrencies: true})
 	if err != nil {
 		return Scanned{}, err
 	}

@@ -37,6 +37,8 @@ type Service struct {
 	isoCodes   *cache.Cache[map[string]string]
 	labels     *cache.Cache[map[string]string]
 	languages  *cache.Cache[[]string]
+	// readable says of a table with currencies whether SAP lets the user read it.
+	readable *cache.Cache[bool]
 	// dataWorks is set once DATA has held a row. Until then an empty answer proves
 	// nothing, because some systems are reported to fill only ET_DATA.
 	dataWorks atomic.Bool
@@ -44,13 +46,14 @@ type Service struct {
 
 // New returns a service. It does no I/O.
 func New(config Config) *Service {
-	const maxLabelledTables = 200
+	const maxTables = 200
 	return &Service{
 		config:     config,
 		source:     newSource(config),
 		currencies: cache.New[ddic.Currencies](config.TTL, 1),
 		isoCodes:   cache.New[map[string]string](config.TTL, 1),
-		labels:     cache.New[map[string]string](config.TTL, maxLabelledTables),
+		labels:     cache.New[map[string]string](config.TTL, maxTables),
+		readable:   cache.New[bool](config.TTL, maxTables),
 		languages:  cache.New[[]string](config.TTL, 1),
 	}
 }
@@ -65,6 +68,9 @@ type Query struct {
 	// Cursor, if set, starts the read after the row that it was made from. Table
 	// and Where must be the same as they were then.
 	Cursor string
+
+	// ignoresCurrencies is for a caller that takes stored values, or no rows.
+	ignoresCurrencies bool
 }
 
 // Open checks a query against the policy and the dictionary. It reads no rows yet.
@@ -91,6 +97,7 @@ func (s *Service) Open(ctx context.Context, q Query) (*Reader, error) {
 	if len(q.Fields) == 0 || slices.Equal(q.Fields, []string{"*"}) {
 		q.Fields, r.redacted = r.readableFields(), secrets
 	}
+	q = r.withoutAsStored(q)
 
 	// The gate checks each request again when it sends it. This early check makes a
 	// refusal come before any other error, whose text would describe the table.

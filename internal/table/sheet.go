@@ -2,7 +2,6 @@ package table
 
 import (
 	"context"
-	"slices"
 
 	"github.com/rfcmcp/rfc-mcp/internal/sheets"
 )
@@ -50,10 +49,6 @@ func (r *Reader) sheetColumns(ctx context.Context) ([]sheets.Column, error) {
 	columns := make([]sheets.Column, len(r.shown))
 	for i, c := range r.shown {
 		columns[i] = sheets.Column{Field: r.Columns[i], Label: labels[c.Name], Key: c.ddic.Key}
-		// The file is passed on without the answer, so its heading has to say this.
-		if slices.Contains(r.storedAmounts, c.Name) {
-			columns[i].Label += ", as stored"
-		}
 	}
 	return columns, err
 }

@@ -45,8 +45,7 @@ func (r *Reader) Summary(last Row) Summary {
 		s.Hints = append(s.Hints, "null is a value that SAP's RFC_READ_TABLE cannot deliver whole, not an empty one.")
 	}
 	if s.InternalAmounts != nil {
-		s.Hints = append(s.Hints, "internal_amounts are as stored: right for currencies with two decimals; "+
-			"otherwise see TCURX (JPY: multiply by 100).")
+		s.Hints = append(s.Hints, AsStoredHint)
 	}
 	if hashes := strings.Join(r.redacted.Hashes, ", "); hashes != "" {
 		s.Hints = append(s.Hints, "Password hash fields are withheld from every result: "+hashes+".")

@@ -1,6 +1,7 @@
 package table
 
 import (
+	"context"
 	"fmt"
 	"slices"
 	"strings"
@@ -17,6 +18,9 @@ type Condition struct {
 	Op string
 	// Values has two values for between, one or more for in, and one for the others.
 	Values []Value
+
+	// asStored is set if the caller's name for the field ended in [AsStored].
+	asStored bool
 }
 
 var operators = []string{"=", "<>", "<", "<=", ">", ">=", "like", "in", "between"}
@@ -70,17 +74,25 @@ type filterBuilder struct {
 	problems   *rfc.InvalidError
 }
 
-func (b *filterBuilder) build() filter.Filter {
-	var parts []filter.Filter
+func (b *filterBuilder) build(ctx context.Context) (filter.Filter, error) {
 	values := 0
-	for i, c := range b.conditions {
-		if values += len(c.Values); values > MaxValues {
-			b.problems.Add("where", fmt.Sprintf("has more than %d values; read in several parts", MaxValues))
-			break
+	for _, c := range b.conditions {
+		values += len(c.Values)
+	}
+	if values > MaxValues {
+		b.problems.Add("where", fmt.Sprintf("has more than %d values; read in several parts", MaxValues))
+		return filter.Filter{}, nil
+	}
+	for _, l := range b.links {
+		if err := b.findUnusualKeys(ctx, l); err != nil {
+			return filter.Filter{}, err
 		}
+	}
+	var parts []filter.Filter
+	for i, c := range b.conditions {
 		parts = append(parts, b.condition(c, fmt.Sprintf("where[%d]", i)))
 	}
-	return filter.And(parts...)
+	return filter.And(parts...), nil
 }
 
 func (b *filterBuilder) condition(c Condition, path string) filter.Filter {
@@ -96,8 +108,14 @@ func (b *filterBuilder) condition(c Condition, path string) filter.Filter {
 		b.problems.Add(path+".field", f.Name+" is of type "+f.DataType+", which SAP cannot compare")
 	case op == "like":
 		return b.like(f, operands[0])
-	case b.isRealAmount(f):
+	case b.amounts[f] != nil && b.amounts[f].own != nil:
 		return b.amountFilter(f, op, operands)
+	case c.asStored || !c.dependsOnCurrency():
+		return b.comparison(f, op, operands)
+	case b.amounts[f] != nil:
+		return b.linkedAmountFilter(f, op, operands)
+	case slices.Contains(b.storedAmounts, f.Name):
+		b.problems.Add(path+".field", "the real amounts of "+f.Name+" are not known in this read; "+compareAsStored(f))
 	default:
 		return b.comparison(f, op, operands)
 	}

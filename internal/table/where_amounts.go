@@ -16,19 +16,13 @@ import (
 // decimals: 150000 yen are stored as 1500.00. So the same real amount is another stored
 // value in each currency, and currencies with the same decimals share one comparison.
 func (b *filterBuilder) amountFilter(f *ddic.Field, op string, operands []operand) filter.Filter {
-	anyAmount := rfc.Field{Kind: rfc.KindPacked, Length: 40, Decimals: 9}
-	amounts := make([]*big.Rat, len(operands))
-	for i, o := range operands {
-		text, err := o.ParseAs(&anyAmount)
-		if err != nil {
-			b.problems.Add(o.path, err.Error())
-			return filter.Filter{}
-		}
-		amounts[i], _ = new(big.Rat).SetString(text)
+	amounts := b.parseAmounts(operands)
+	if amounts == nil {
+		return filter.Filter{}
 	}
 
 	// If another condition fixes the currency, one comparison is enough.
-	currency := typeOf(b.currencyField(f))
+	currency := typeOf(b.amounts[f].own)
 	for _, c := range b.conditions {
 		if c.operator() == "=" && rfc.Name(c.Field) == currency.Name && len(c.Values) == 1 {
 			if code, err := c.Values[0].ParseAs(&currency); err == nil {
@@ -46,6 +40,30 @@ func (b *filterBuilder) amountFilter(f *ddic.Field, op string, operands []operan
 		parts = append(parts, filter.And(hasCurrency, amountColumn{f, decimals}.filter(op, amounts)))
 	}
 	return filter.Or(parts...)
+}
+
+var anyAmount = rfc.Field{Kind: rfc.KindPacked, Length: 40, Decimals: 9}
+
+// parseAmounts returns nil if an operand is not a number.
+func (b *filterBuilder) parseAmounts(operands []operand) []*big.Rat {
+	amounts := make([]*big.Rat, len(operands))
+	for i, o := range operands {
+		text, err := o.ParseAs(&anyAmount)
+		if err != nil {
+			b.problems.Add(o.path, err.Error())
+			return nil
+		}
+		amounts[i], _ = new(big.Rat).SetString(text)
+	}
+	return amounts
+}
+
+// dependsOnCurrency reports whether a condition on an amount has a number other than zero.
+func (c Condition) dependsOnCurrency() bool {
+	return slices.ContainsFunc(c.Values, func(v Value) bool {
+		text, err := v.ParseAs(&anyAmount)
+		return err == nil && !isZero(text)
+	})
 }
 
 // amountColumn is a CURR column, in those rows whose currency has so many decimals.

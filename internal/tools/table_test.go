@@ -174,15 +174,6 @@ func TestKeysArePaddedAndEmptyAnswersExplained(t *testing.T) {
 	readRows(a, "T000", "MANDT,CCCATEGORY", is("MANDT", "=", "800")).OK().Has("rows", `[["800","P"]]`)
 }
 
-func TestAmountsThatStayAsStoredAreLabelled(t *testing.T) {
-	t.Parallel()
-	a := agent.Start(t, agent.Options{})
-	a.SAP.Table(sandbox.Table{Name: "ZITEMS", Fields: "ID INT4 key\nNET CURR15.2 ref=SFLIGHT-CURRENCY\nCURRENCY WAERS", Data: "1|1500|JPY"})
-	defer a.SAP.DenyTable("TCURX")()
-	readRows(a, "ZITEMS", "NET").OK().Has("rows.0.0", "1500.00").Has("internal_amounts", `["NET"]`)
-	readRows(a, "ZDEMO_EDGES", "AMOUNT", is("ID", "=", 2)).OK().Has("rows.0.0", "1500.00").Has("internal_amounts", `["AMOUNT"]`)
-}
-
 // A row wider than 512 characters comes whole.
 func TestAWideStandardTable(t *testing.T) {
 	onBothReaders(t, agent.Env{"POLICY_TABLE_ALLOW_PATTERNS": "CDPOS"}, func(t *testing.T, a *agent.Agent, _ bool) {

@@ -60,6 +60,8 @@ const (
 	SecondsBetween  = "_SECONDS_BETWEEN"
 	// SameUnit and FirstFilled work on the currencies or units of numbers.
 	SameUnit, FirstFilled = "_SAME_UNIT", "_FIRST_FILLED"
+	// WithoutCurrency fails for any amount but zero.
+	WithoutCurrency = "_WITHOUT_CURRENCY"
 )
 
 var (
@@ -86,8 +88,9 @@ var Functions = map[string]Function{
 	"MOD":      {Parameters: twoNumbers, Result: Number, KeepsUnit: true, Run: arithmetic(exact.Rem)},
 	"DIVISION": {Parameters: []Class{Number, Number, Number}, Result: Number, KeepsUnit: true, Run: division},
 
-	SameUnit:    {Parameters: []Class{Number, Text, Text, Text}, Result: Number, Run: sameUnit},
-	FirstFilled: {Parameters: twoTexts, Result: Text, Run: firstFilled},
+	SameUnit:        {Parameters: []Class{Number, Text, Text, Text}, Result: Number, Run: sameUnit},
+	FirstFilled:     {Parameters: twoTexts, Result: Text, Run: firstFilled},
+	WithoutCurrency: {Parameters: []Class{Number}, Result: Number, Run: withoutCurrency},
 
 	ToText:              {Parameters: oneText, Result: Text, Run: mapText(strings.Clone)},
 	"UPPER":             {Parameters: oneText, Result: Text, InABAP: true, Run: mapText(strings.ToUpper)},

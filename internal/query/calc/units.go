@@ -2,6 +2,7 @@ package calc
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 )
 
@@ -14,6 +15,14 @@ func MixedUnits(one, other, advice string) error {
 func sameUnit(args []string) (string, error) {
 	if one, other := args[1], args[2]; one != other && one != "" && other != "" {
 		return "", MixedUnits(one, other, args[3])
+	}
+	return args[0], nil
+}
+
+// withoutCurrency takes a stored amount for which an outer join has found no currency.
+func withoutCurrency(args []string) (string, error) {
+	if CompareNumbers(args[0], "0") != 0 {
+		return "", errors.New("the row with an amount's currency is missing, so the real amount is not known. Leave such rows out with an inner join to that table")
 	}
 	return args[0], nil
 }

@@ -115,5 +115,6 @@ func (w writer) realAmount(stored, currency string) string {
 	for _, decimals := range slices.Sorted(maps.Keys(codes)) {
 		fmt.Fprintf(&cases, " WHEN %s IN (%s) THEN %s(%s,'%d')", currency, list(codes[decimals], quote), functionPrefix+calc.Shift, stored, ddic.UsualDecimals-decimals)
 	}
+	fmt.Fprintf(&cases, " WHEN %s IS NULL THEN %s(%s)", currency, functionPrefix+calc.WithoutCurrency, stored)
 	return "CASE" + cases.String() + " ELSE " + stored + " END"
 }

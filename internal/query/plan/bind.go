@@ -2,10 +2,12 @@ package plan
 
 import (
 	"context"
+	"errors"
 	"slices"
 	"strconv"
 
 	"github.com/rfcmcp/rfc-mcp/internal/query/syntax"
+	"github.com/rfcmcp/rfc-mcp/internal/table"
 	"github.com/rfcmcp/rfc-mcp/rfc"
 	"github.com/rfcmcp/rfc-mcp/rfc/ddic"
 )
@@ -18,6 +20,8 @@ type Catalog interface {
 	CheckColumn(ctx context.Context, table, column string) error
 	// Currencies returns nil if SAP will not tell their decimals.
 	Currencies(ctx context.Context) (ddic.Currencies, error)
+	// CurrencyLink returns nil unless the row leads to a currency that may be read in another table.
+	CurrencyLink(ctx context.Context, t *Table, amount *ddic.Field) (*table.CurrencyLink, error)
 }
 
 const (
@@ -32,9 +36,14 @@ const (
 func Bind(ctx context.Context, catalog Catalog, parsed *syntax.Query) (*Statement, error) {
 	b := &binder{ctx: ctx, catalog: catalog, Statement: &Statement{}}
 	b.Query = b.query(parsed, nil)
+	if errors.Is(b.err, errOtherRow) {
+		b = &binder{ctx: ctx, catalog: catalog, Statement: &Statement{}, joinsAllCurrencies: true}
+		b.Query = b.query(parsed, nil)
+	}
 	if b.err != nil {
 		return nil, b.err
 	}
+	markStoredResults(b.Query)
 	return b.Statement, nil
 }
 
@@ -47,6 +56,8 @@ type binder struct {
 	scope   *scope
 	// named has the entries of WITH that are visible, with the innermost last.
 	named []namedQuery
+	// joinsAllCurrencies is set if the statement's own joins are not trusted to give an amount's currency.
+	joinsAllCurrencies bool
 	// work counts the expressions bound so far.
 	work int
 	err  error
@@ -63,6 +74,8 @@ type scope struct {
 	query     *Query
 	selection *Selection
 	sources   []*Source
+	// currencies are the sources that give amounts their currency.
+	currencies []currencySource
 	// merged has the columns that USING has merged into others.
 	merged []*Column
 	// names has the name of each item. Later clauses may use them if seesItems is set.
@@ -113,16 +126,18 @@ func (b *binder) query(parsed *syntax.Query, outer *scope) *Query {
 	}
 	q := &Query{ID: b.NewID(), Limit: parsed.Limit, Offset: parsed.Offset}
 	var names []string
+	var scopes []*scope
 	for i, s := range parsed.Selections {
 		b.scope = &scope{outer: outer, query: q, selection: &Selection{Operator: s.Operator, Distinct: s.Distinct}}
-		q.Selections = append(q.Selections, b.selection(s))
+		q.Selections, scopes = append(q.Selections, b.selection(s)), append(scopes, b.scope)
 		if i == 0 {
 			names = b.scope.names
 		}
 	}
 	b.setResults(q, names)
 	b.orderBy(q, parsed)
-	for _, s := range q.Selections {
+	for i, s := range q.Selections {
+		b.checkCurrencySources(scopes[i])
 		b.checkGroups(s, slices.Concat(s.Items, s.Having, orderValues(q.Order)))
 		b.warnOfRepeats(q, s)
 		for _, e := range q.Exprs(s) {

@@ -93,8 +93,9 @@ func (b *binder) orderBy(q *Query, parsed *syntax.Query) {
 }
 
 func (b *binder) primaryKey(q *Query) (entries []syntax.Order) {
-	source := q.Selections[0].From.Source
-	if len(q.Selections) > 1 || source == nil || source.Table == nil || source.Table.OnlyInADT {
+	sources := q.Selections[0].From.namedSources()
+	source := sources[0]
+	if len(q.Selections) > 1 || len(sources) > 1 || source.Table == nil || source.Table.OnlyInADT {
 		b.fail("can have ORDER BY PRIMARY KEY only with a single table whose key is known; name the columns")
 		return nil
 	}

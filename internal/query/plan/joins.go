@@ -28,7 +28,7 @@ func (b *binder) using(f *From, names []string) (conditions []*Expr) {
 
 func (b *binder) onlyColumn(side *From, name string) *Column {
 	var found []*Column
-	for _, s := range side.Sources() {
+	for _, s := range side.namedSources() {
 		found = append(found, b.scope.withoutMerged(b.columnsNamed(s, name))...)
 	}
 	if len(found) != 1 {

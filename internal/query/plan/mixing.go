@@ -71,6 +71,7 @@ func (c unitChecker) checked(e *Expr) *Expr {
 	case e.Op == syntax.InQuery || e.Op == syntax.All:
 		c.checkList(e.Args[0], e.Query)
 	case combinesOperands(e):
+		c.checkStoredOperands(e)
 		c.noteThreshold(e)
 		for i := 1; i < len(e.Args); i++ {
 			out.Args[i] = c.operand(e.Args[0], e.Args[i], out.Args[i])
@@ -201,7 +202,7 @@ func nameOfUnit(unit *Expr) string {
 	var name string
 	for _, c := range Columns([]*Expr{unit}) {
 		if c.Field != nil && (c.IsCurrency() || c.Field.DataType == "UNIT") {
-			name = cmp.Or(name, c.Name)
+			name = cmp.Or(name, c.nameForAdvice())
 		}
 	}
 	return cmp.Or(name, "the currency or unit")

@@ -38,7 +38,7 @@ func (b *binder) joinConditions(f *From, parsed *syntax.From) {
 	b.joinConditions(f.Left, parsed.Left)
 	b.joinConditions(f.Right, parsed.Right)
 	all := b.scope.sources
-	b.scope.sources = f.Sources()
+	b.scope.sources = f.namedSources()
 	if f.On = b.conditions(parsed.On); parsed.Using != nil {
 		f.On = b.using(f, parsed.Using)
 	}

@@ -100,6 +100,8 @@ type Source struct {
 	Columns []*Column
 	// Nullable is set if an outer join can fill its columns with NULL.
 	Nullable bool
+	// ForCurrency is set if the statement does not name it. It was joined for an amount's currency.
+	ForCurrency bool
 }
 
 // Column is a column of a source.
@@ -108,6 +110,8 @@ type Column struct {
 	Name   string
 	Source *Source
 	Type
+	// isStored is set for an amount that is not made real, or a value computed from one.
+	isStored bool
 }
 
 // Type describes a value.

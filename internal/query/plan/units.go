@@ -32,7 +32,7 @@ func (b *binder) columnValue(c *Column, sc *scope) *Expr {
 		return e
 	}
 	if unit == nil || f.Decimals != ddic.UsualDecimals || !b.loadCurrencies() {
-		b.StoredAmounts = appendOnce(b.StoredAmounts, c.Name)
+		b.StoredAmounts, c.isStored = appendOnce(b.StoredAmounts, c.Name), true
 		return e
 	}
 	return NewReal(c.Expr(), unit)
@@ -51,11 +51,14 @@ func (b *binder) loadCurrencies() bool {
 }
 
 // unitColumn finds the currency or unit of a column. If the dictionary has it in another
-// table, the selection must have joined that table exactly once.
+// table, the selection must have joined that table exactly once, or the row must lead there.
 func (b *binder) unitColumn(c *Column, sc *scope) *Column {
 	sources := []*Source{c.Source}
 	if c.Field.RefTable != c.Source.Table.Name {
 		sources = slices.DeleteFunc(slices.Clone(sc.sources), func(s *Source) bool { return s.Table == nil || s.Table.Name != c.Field.RefTable })
+	}
+	if linked := b.linkedSource(c, sources, sc); linked != nil {
+		sources = []*Source{linked}
 	}
 	if len(sources) != 1 {
 		return nil
@@ -74,7 +77,7 @@ func (b *binder) addResultColumns(s *Source) {
 	}
 	for i, c := range s.Columns {
 		positions, isKnown := unitPositions(s.Query, i)
-		c.Units, c.Chosen = nil, chosenCurrencies(s.Query, i)
+		c.Units, c.Chosen, c.isStored = nil, chosenCurrencies(s.Query, i), s.Query.hasStoredResult(i)
 		for _, position := range positions {
 			c.Units = append(c.Units, s.Columns[position])
 		}

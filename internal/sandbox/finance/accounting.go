@@ -20,11 +20,14 @@ var (
 func installAccounting(s *kernel.System) {
 	d := s.Dictionary
 	d.Group("ACC9", "BAPIs for accounting documents")
+	d.Element("BUKRS", "CHAR4 | Company code")
+	d.Element("BELNR_D", "CHAR10 exit=ALPHA | Accounting document number")
+	d.Element("GJAHR", "NUMC4 | Fiscal year")
 	s.Table(kernel.Table{Name: "BKPF", Text: "Accounting documents: headers", Fields: `
 		MANDT MANDT key
-		BUKRS CHAR4 key    | Company code
-		BELNR CHAR10 key exit=ALPHA | Accounting document number
-		GJAHR NUMC4 key    | Fiscal year
+		BUKRS BUKRS key
+		BELNR BELNR_D key
+		GJAHR GJAHR key
 		BLART CHAR2        | Document type
 		BLDAT DATS         | Document date
 		BUDAT DATS         | Posting date
