@@ -6,6 +6,7 @@ import (
 	"encoding/base64"
 	"encoding/binary"
 	"fmt"
+	"slices"
 
 	"github.com/rfcmcp/rfc-mcp/rfc"
 )
@@ -18,9 +19,11 @@ import (
 //
 // Callers keep cursors, so the encoding must not change. It is the checksum, the
 // page size, and each value of the key after its length, all in URL-safe base64.
-// The numbers are unsigned varints.
+// The numbers are unsigned varints. If there is a doubt, an empty value and the key
+// of the doubt follow.
 type cursor struct {
 	after key
+	doubt *doubt
 	// pageSize, if not 0, is how many rows the caller could use of its last page.
 	pageSize int
 }
@@ -35,12 +38,16 @@ func (r *Reader) CursorAfter(row Row, pageSize int) string {
 	if !row.keys.canFilterBy(after) {
 		return ""
 	}
-	return cursor{after, pageSize}.encode(r.cursorScope, row.keys)
+	return cursor{after, row.doubt, pageSize}.encode(r.cursorScope, row.keys)
 }
 
 func (c cursor) encode(scope string, keys keyColumns) string {
 	body := binary.AppendUvarint(nil, uint64(c.pageSize))
-	for _, value := range c.after {
+	values := c.after
+	if c.doubt != nil {
+		values = slices.Concat(values, key{""}, c.doubt.after)
+	}
+	for _, value := range values {
 		body = binary.AppendUvarint(body, uint64(len(value)))
 		body = append(body, value...)
 	}
@@ -73,7 +80,15 @@ func decodeCursor(text, scope string, keys keyColumns) (cursor, error) {
 		length = min(length, uint64(body.Len()))
 		c.after = append(c.after, string(body.Next(int(length))))
 	}
+	if n := len(keys); len(c.after) == n+1 {
+		c.after, c.doubt = c.after[:n], &doubt{}
+	} else if len(c.after) == 2*n+1 {
+		c.after, c.doubt = c.after[:n], &doubt{after: c.after[n+1:]}
+	}
 	if err != nil || len(c.after) != len(keys) || !keys.canFilterBy(c.after) {
+		return cursor{}, invalid
+	}
+	if c.doubt != nil && c.doubt.after != nil && !keys.canFilterBy(c.doubt.after) {
 		return cursor{}, invalid
 	}
 	return c, nil

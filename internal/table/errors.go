@@ -15,6 +15,8 @@ var (
 	errNoKey = errors.New("the rows have no usable key")
 	// errNotSorted means that the reader takes GET_SORTED, but does not sort by the key.
 	errNotSorted = errors.New("the rows are not sorted")
+	// errOtherOrder means that going on from a cursor would lose a row.
+	errOtherOrder = errors.New("the database orders the keys otherwise")
 	// errKeptChanging means that every attempt at a page was overtaken by changes to the table.
 	errKeptChanging = errors.New("the rows kept changing")
 )
@@ -31,6 +33,9 @@ func (r *Reader) explain(err error) error {
 	case errors.Is(err, errNotSorted):
 		return fault.New(fault.Conflict, "SAP did not sort the rows of %s by their key as it was asked to, so paging would lose some", r.Table).
 			WithHint(narrowTheRead)
+	case errors.Is(err, errOtherOrder):
+		return fault.New(fault.Conflict, "the database orders the keys of %s otherwise than the last page did, so the cursor would lose rows", r.Table).
+			WithHint("Save all rows to a file instead, or narrow the read with where until each part fits one page.")
 	case errors.Is(err, errKeptChanging):
 		return fault.New(fault.Conflict, "the rows of %s kept changing while one page was being read", r.Table).
 			WithHint("Call again with the same arguments, or name fewer columns.")

@@ -119,18 +119,22 @@ func (keys keyColumns) compareWithKey(rec record, k key) int {
 // mayBeSorted reports whether some database could give the records in this order.
 func (keys keyColumns) mayBeSorted(records []record) bool {
 	for i := 1; i < len(records); i++ {
-		for _, c := range keys {
-			before, value := records[i-1][c.index].String, records[i][c.index].String
-			if before == value {
-				continue
-			}
-			if c.compare(before, value) > 0 && c.isOrderedAlike(before, value) {
-				return false
-			}
-			break
+		c, before, value := keys.firstDifference(records[i-1], records[i])
+		if c != nil && c.compare(before, value) > 0 && c.isOrderedAlike(before, value) {
+			return false
 		}
 	}
 	return true
+}
+
+// firstDifference returns the first column in which two keys differ, or nil, and its two values.
+func (keys keyColumns) firstDifference(a, b record) (c *column, inA, inB string) {
+	for _, c := range keys {
+		if a[c.index].String != b[c.index].String {
+			return c, a[c.index].String, b[c.index].String
+		}
+	}
+	return nil, "", ""
 }
 
 // isOrderedAlike reports whether all databases agree on the order of two values.

@@ -24,6 +24,8 @@ type page struct {
 	keys    keyColumns
 	// more is set if the table has rows after these.
 	more bool
+	// doubt is set if the database may order these keys otherwise.
+	doubt *doubt
 }
 
 // readPage reads one page. If an attempt shows that DATA cannot carry some columns,

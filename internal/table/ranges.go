@@ -1,6 +1,7 @@
 package table
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"sort"
@@ -16,7 +17,7 @@ import (
 // range is tried next. For a page of 100 rows, each round cuts the range to a twentieth.
 func (r *Reader) rangePage(ctx context.Context, groups []group, req pageRequest) (page, error) {
 	const rounds = 24
-	limit := max(2000, 3*req.want)
+	limit := rangeLimit(req.want)
 
 	// After the first page, the sample that was taken for it usually makes a search needless.
 	if end := r.sample.guessRangeEnd(r.keys, req.after, 2*req.want); end != nil {
@@ -65,6 +66,9 @@ func (r *Reader) rangePage(ctx context.Context, groups []group, req pageRequest)
 	return page{}, errKeptChanging
 }
 
+// rangeLimit is the most rows that are asked for to find a page of this size.
+func rangeLimit(pageSize int) int { return max(2000, 3*pageSize) }
+
 // fetchOtherColumns reads the whole rows of a page of which only the keys are known.
 // If so many rows were inserted meanwhile that the range no longer fits one answer,
 // it returns an empty page with more set.
@@ -81,7 +85,7 @@ func (r *Reader) fetchOtherColumns(ctx context.Context, groups []group, after ke
 	if p.more {
 		return page{more: true}, err
 	}
-	return page{records: p.records, more: found.more}, err
+	return page{records: p.records, more: found.more, doubt: cmp.Or(found.doubt, p.doubt)}, err
 }
 
 // fetchRange reads rows with keys in a range, and sorts them. A row outside the range
@@ -96,6 +100,9 @@ func (r *Reader) fetchRange(ctx context.Context, groups []group, after, upTo key
 	endsTooHigh := upTo != nil && r.keys.compareWithKey(p.records[len(p.records)-1], upTo) > 0
 	if startsTooLow || endsTooHigh {
 		return page{}, errNoKey
+	}
+	if !r.keys.areOrderedAlike(p.records) {
+		p.doubt = &doubt{after}
 	}
 	return p, nil
 }

@@ -25,6 +25,7 @@ type Row struct {
 
 	record record
 	keys   keyColumns
+	doubt  *doubt
 	// number counts the rows of a read from 1.
 	number int
 }
@@ -39,6 +40,9 @@ func (r *Reader) Page(ctx context.Context, size int) ([]Row, error) {
 		size = min(size, used+used/4+1)
 	}
 	size = max(1, min(size, r.service.config.MaxPageRows))
+	if err := r.checkCursor(ctx); err != nil {
+		return nil, r.explain(err)
+	}
 	p, err := r.readPage(ctx, pageRequest{after: r.start.after, want: size, most: size})
 	if err == nil {
 		err = r.lookUpCurrencies(ctx, p.records)
@@ -68,7 +72,7 @@ func (r *Reader) Rows(ctx context.Context, limit int) iter.Seq2[Row, error] {
 			const rowsAtATime = 100
 			r.moreRows = p.more
 			for records := range slices.Chunk(p.records, rowsAtATime) {
-				for _, row := range r.rowsOf(page{records, p.keys, p.more}) {
+				for _, row := range r.rowsOf(page{records, p.keys, p.more, p.doubt}) {
 					if !yield(row, nil) {
 						return
 					}
@@ -106,6 +110,9 @@ func (r *Reader) pages(ctx context.Context, limit int) iter.Seq2[page, error] {
 
 // sendPages reads one page after another, each from the last key of the one before.
 func (r *Reader) sendPages(ctx context.Context, limit int, pages chan<- page) error {
+	if err := r.checkCursor(ctx); err != nil {
+		return err
+	}
 	after, readsAll := r.start.after, limit == All
 	for limit > 0 {
 		most := min(limit, r.service.config.MaxPageRows)
@@ -172,7 +179,7 @@ func (r *Reader) rowsOf(p page) []Row {
 			cell.String = ShownValue(c.ddic, cell.String)
 			cells[j] = cell
 		}
-		rows[i] = Row{Cells: cells, record: record, keys: p.keys, number: r.rowsRead}
+		rows[i] = Row{Cells: cells, record: record, keys: p.keys, doubt: p.doubt, number: r.rowsRead}
 	}
 	return rows
 }

@@ -62,6 +62,51 @@ func TestAllRowsComeOnceIfTheDatabaseOrdersKeysOtherwise(t *testing.T) {
 	})
 }
 
+// readPages follows cursors until the last page or an error. Like an agent's call, it may use only part of a page.
+func (s system) readPages(name string, size, used int) (keys []string, isRefused bool) {
+	for q := (table.Query{Table: name}); ; {
+		reader := s.open(q)
+		rows, err := reader.Page(s.ctx, size)
+		if err != nil {
+			return keys, fault.Of(err).Code == fault.Conflict
+		}
+		var last table.Row
+		for _, last = range rows[:min(len(rows), used)] {
+			keys = append(keys, last.Cells[0].String)
+		}
+		summary := reader.Summary(last)
+		if q.Cursor = summary.NextCursor; q.Cursor == "" {
+			return keys, summary.More
+		}
+	}
+}
+
+func TestACursorLosesNoRowIfTheDatabaseOrdersKeysOtherwise(t *testing.T) {
+	on(t, overRFC, 50, func(s system) {
+		// The keys that end in a letter come first in the database, and last for us.
+		want := []string{"10", "11", "1a", "20", "21", "22", "2a", "2b", "30", "31", "32", "33", "3a"}
+		s.addTableWithLettersFirst(want)
+		for used := 1; used <= len(want); used++ {
+			keys, isRefused := s.readPages("ZCODES", used+used%2, used)
+			slices.Sort(keys)
+			hasRepeats := len(slices.Compact(slices.Clone(keys))) < len(keys)
+			if hasRepeats || (!isRefused && !slices.Equal(keys, want)) {
+				s.Errorf("pages of %d rows gave %v", used, keys)
+			}
+		}
+	})
+}
+
+func TestKeysInDoubtArePagedIfTheDatabaseOrdersThemAsWeDo(t *testing.T) {
+	on(t, overRFC, 50, func(s system) {
+		want := []string{"1", "1-A", "10", "1A", "A", "B_1", "a", "É"}
+		s.sap.Table(sandbox.Table{Name: "ZCODES", Fields: "CODE CHAR6 key lower", Data: strings.Join(want, "\n")})
+		if keys, isRefused := s.readPages("ZCODES", 3, 2); isRefused || !slices.Equal(keys, want) {
+			s.Errorf("the pages gave %v", keys)
+		}
+	})
+}
+
 func TestAReaderThatDoesNotSortIsNotPaged(t *testing.T) {
 	on(t, []string{newer}, 5, func(s system) {
 		s.addNumbers(40, "")
