@@ -159,7 +159,7 @@ func (c *Catalog) prepare(ctx context.Context) (hint string, err error) {
 		c.startSync(ctx, c.config.TTL)
 		return "", nil
 	case state.Complete:
-		return "The catalogue is from " + state.AsOf.Format(time.DateOnly) + `; "rfc-mcp catalog sync" renews it.`, nil
+		return "The catalogue is from " + state.AsOf.Format(time.DateOnly) + "; `rfc-mcp catalog sync` renews it.", nil
 	case !c.config.Serving:
 		_, err = c.sync(ctx, false)
 		return "", err

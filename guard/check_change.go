@@ -44,7 +44,7 @@ func (g *Gate) checkReadOnly(ctx context.Context, byPolicy decision) decision {
 	}
 	if state.On {
 		return deny(ruleReadOnlySwitch, g.config.System, "system {name} has been switched to read-only{detail}",
-			"The person who runs this server can switch it back: rfc-mcp readonly {name} off").with(state.Explain(""))
+			"The person who runs this server can switch it back with `rfc-mcp readonly {name} off`.").with(state.Explain(""))
 	}
 	return allow()
 }

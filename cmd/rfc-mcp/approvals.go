@@ -93,7 +93,7 @@ func decisionCommand(command *cobra.Command, decide func(approvals *approval.Ser
 func approveCommand() *cobra.Command {
 	command := &cobra.Command{Use: "approve ID", Short: "Show a request and ask whether it may run; this needs a terminal"}
 	return decisionCommand(command, func(approvals *approval.Service, id string) error {
-		return cli.Approve(command.Context(), approvals, id, streamsOf(command))
+		return cli.Approve(command.Context(), approvals, id, streamsOf(command), configOptions(command).CommandFlags())
 	})
 }
 

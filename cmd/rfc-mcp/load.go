@@ -64,12 +64,13 @@ func (f *loadFlags) run(ctx context.Context, t *toolbox, args []string) error {
 	}
 	f.Function, f.File, f.Create = args[0], args[1], sheets.CreateFile
 	report, err := f.load(ctx, system.Loads, t.command.ErrOrStderr())
-	switch {
-	case report == nil:
+	if report == nil {
 		return t.print(nil, err)
-	case t.flag("json"):
+	}
+	report.Reword(t.host.CommandFlags(ctx).AddTo)
+	if t.flag("json") {
 		err = t.printWrite(report, err)
-	default:
+	} else {
 		t.reword(report)
 		printLoad(t.command.OutOrStdout(), report, f.Commit)
 	}

@@ -112,7 +112,7 @@ func onStart(command *cobra.Command, started func()) {
 
 func report(err error, command *cobra.Command) {
 	if !fault.Known(err) {
-		fmt.Fprintln(os.Stderr, "rfc-mcp:", render.Text(err.Error()))
+		fmt.Fprintln(os.Stderr, "rfc-mcp:", render.Text(wordingOf(command).Flags.AddTo(err.Error())))
 		return
 	}
 	e := fault.Of(wordingOf(command).Error(err))

@@ -73,10 +73,7 @@ func serveHTTP(command *cobra.Command, host *app.Host) error {
 	} else if err != nil {
 		return err
 	}
-	tokenCommand := "rfc-mcp token"
-	if host.Settings.Demo {
-		tokenCommand += " --demo"
-	}
+	tokenCommand := host.Settings.CommandFlags.Complete("rfc-mcp token")
 	// Scripts read the port from this line, so it is printed at every log level.
 	fmt.Fprintf(command.ErrOrStderr(), "rfc-mcp: serving at %s with bearer tokens (see `%s`)\n", listener.URL(), tokenCommand)
 	return httpserver.Serve(command.Context(), listener, host, version())

@@ -93,10 +93,11 @@ func (t *toolbox) print(result any, failure error) error {
 func (t *toolbox) reword(result any) { wordingOf(t.command).Result(result) }
 
 func wordingOf(command *cobra.Command) hints.Wording {
+	wording := hints.Wording{Flags: configOptions(command).CommandFlags()}
 	if slices.Contains([]string{"call", "describe", "load"}, command.Name()) {
-		return hints.Wording{Function: command.Flags().Arg(0)}
+		wording.Function = command.Flags().Arg(0)
 	}
-	return hints.Wording{}
+	return wording
 }
 
 // system returns the system that --system names, or the default one.

@@ -52,3 +52,18 @@ func TestTheGuidesNameOnlyToolsAndArgumentsThatExist(t *testing.T) {
 		}
 	}
 }
+
+func TestAHintAddsOnlyFlagsThatTheCommandTakes(t *testing.T) {
+	for _, command := range rootCommand().Commands() {
+		if command.Name() == "serve" || command.Name() == "demo" {
+			continue
+		}
+		completed := config.CommandFlags{Demo: true}.Complete(command.CommandPath())
+		for _, leaf := range append(command.Commands(), command) {
+			takesDemo := leaf.Flag("demo") != nil
+			if leaf.Runnable() && takesDemo != strings.HasSuffix(completed, " --demo") {
+				t.Errorf("%s takes --demo: %v, but a hint has %q", leaf.CommandPath(), takesDemo, completed)
+			}
+		}
+	}
+}

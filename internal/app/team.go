@@ -21,6 +21,16 @@ type Team struct {
 // UseTeam must be called before the first request.
 func (h *Host) UseTeam(team Team) { h.team = team }
 
+// CommandFlags are for the commands that a hint names. Only the local caller
+// is told where the settings are.
+func (h *Host) CommandFlags(ctx context.Context) config.CommandFlags {
+	flags := h.Settings.CommandFlags
+	if guard.CallerOf(ctx).Name != guard.Local {
+		flags.EnvFile = ""
+	}
+	return flags
+}
+
 // AuthorityRemedy is the advice for a CA that cannot sign.
 const AuthorityRemedy = "RFC_MCP_IDENTITY_CA_FILE and RFC_MCP_IDENTITY_CA_KEY_FILE take a valid CA and its unencrypted key, both in PEM. " +
 	"docs/identity.md shows how to make them."

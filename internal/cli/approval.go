@@ -9,6 +9,7 @@ import (
 	"github.com/rfcmcp/rfc-mcp/guard"
 	"github.com/rfcmcp/rfc-mcp/guard/approval"
 	"github.com/rfcmcp/rfc-mcp/internal/cli/prompt"
+	"github.com/rfcmcp/rfc-mcp/internal/config"
 	"github.com/rfcmcp/rfc-mcp/rfc/fault"
 	"github.com/rfcmcp/rfc-mcp/txn"
 )
@@ -42,7 +43,7 @@ func Terminal(streams Streams) approval.Terminal {
 }
 
 // Approve shows a request at the terminal, and approves it if the person agrees.
-func Approve(ctx context.Context, approvals *approval.Service, id string, streams Streams) error {
+func Approve(ctx context.Context, approvals *approval.Service, id string, streams Streams, flags config.CommandFlags) error {
 	r, err := approvals.Get(ctx, id)
 	if err != nil {
 		return err
@@ -60,7 +61,7 @@ func Approve(ctx context.Context, approvals *approval.Service, id string, stream
 		return err
 	}
 	if !agrees {
-		fmt.Fprintf(streams.Err, "Not approved. The request still waits; `rfc-mcp reject %s` ends it.\n", r.ID)
+		fmt.Fprintf(streams.Err, "Not approved. The request still waits; `%s` ends it.\n", flags.Complete("rfc-mcp reject "+r.ID))
 		return ErrReported
 	}
 	if err := approvals.Approve(ctx, r.ID); err != nil {

@@ -49,6 +49,8 @@ const (
 type Settings struct {
 	// File is the settings file that was read, if any.
 	File string
+	// CommandFlags give a command these same settings.
+	CommandFlags CommandFlags
 	// Demo says that the built-in sandbox takes the place of SAP.
 	Demo     bool
 	StateDir string

@@ -32,19 +32,31 @@ func newInput() *input { return &input{values: map[string]value{}, known: map[st
 
 func (in *input) names() []string { return slices.Sorted(maps.Keys(in.values)) }
 
-// gather reads the settings file, and then the environment over it. If the file
-// has a fault, the results still hold everything that could be read.
-func gather(o Options) (*Settings, *reader, error) {
+// variables returns the environment by names in upper case.
+func (o Options) variables() map[string]string {
 	environ := map[string]string{}
 	for _, pair := range o.Environ {
 		name, text, _ := strings.Cut(pair, "=")
 		environ[strings.ToUpper(name)] = text
 	}
+	return environ
+}
+
+// namedFile returns the settings file that a flag or the environment names, and whether one of them asks for the demo.
+func (o Options) namedFile(environ map[string]string) (file string, isDemo bool) {
+	file = resolve(cmp.Or(o.EnvFile, environ[Prefix+"ENV_FILE"]), "")
+	return file, o.Demo || strings.EqualFold(environ[Prefix+"BACKEND"], "demo")
+}
+
+// gather reads the settings file, and then the environment over it. If the file
+// has a fault, the results still hold everything that could be read.
+func gather(o Options) (*Settings, *reader, error) {
+	environ := o.variables()
 	r := newReader(newInput(), "")
 	r.known["ENV_FILE"] = true
-	s := &Settings{File: resolve(cmp.Or(o.EnvFile, environ[Prefix+"ENV_FILE"]), ""), Exports: map[string]string{}}
+	file, isDemo := o.namedFile(environ)
+	s := &Settings{File: file, CommandFlags: o.CommandFlags(), Exports: map[string]string{}}
 	isNamed := s.File != ""
-	isDemo := o.Demo || strings.EqualFold(environ[Prefix+"BACKEND"], "demo")
 	// The default file describes a real system, whose policy would spoil the demo.
 	if !isNamed && !isDemo {
 		s.File = DefaultFile()

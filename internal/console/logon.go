@@ -79,13 +79,14 @@ func (c *Console) askForLogon(r *request, next, problem string) error {
 
 func (c *Console) renderLogon(r *request, next, problem string) error {
 	return r.render("logon", "Log on", struct {
-		Next, Problem           string
+		Next, Problem, Command  string
 		IsTeam, HasIssuer, Demo bool
 		// MayResume lets the browser go on to a session that it has under another base address.
 		MayResume bool
 	}{
 		Next: pageOrStart(next), Problem: problem, IsTeam: c.team != nil, HasIssuer: c.team != nil && c.team.HasIssuer(),
-		Demo: c.host.Settings.Demo, MayResume: r.Method == http.MethodGet && (problem == "" || c.team == nil),
+		Command: c.host.Settings.CommandFlags.Complete("rfc-mcp console"), // Only a local console shows it.
+		Demo:    c.host.Settings.Demo, MayResume: r.Method == http.MethodGet && (problem == "" || c.team == nil),
 	})
 }
 

@@ -78,7 +78,7 @@ func (r *request) done(page, text string) error { return r.redirectWith(page, no
 
 // failed is done for an action that has failed.
 func (r *request) failed(page string, err error) error {
-	return r.redirectWith(page, notice{"bad", explain(err)})
+	return r.redirectWith(page, notice{"bad", r.withFlags(explain(err))})
 }
 
 func (r *request) redirectWith(page string, n notice) error {
@@ -89,7 +89,12 @@ func (r *request) redirectWith(page string, n notice) error {
 
 // complain shows an error above the page that is rendered next, such as a form with its values.
 func (r *request) complain(err error) {
-	r.status, r.notice = http.StatusBadRequest, notice{"bad", explain(err)}
+	r.status, r.notice = http.StatusBadRequest, notice{"bad", r.withFlags(explain(err))}
+}
+
+// withFlags completes the commands that a text names.
+func (r *request) withFlags(text string) string {
+	return r.console.host.CommandFlags(r.Context()).AddTo(text)
 }
 
 // explain returns an error's message as a sentence, followed by its own hint. The
@@ -129,7 +134,7 @@ func (r *request) showError(err error) {
 	default:
 		r.status = http.StatusServiceUnavailable
 	}
-	r.renderError(title, messageOf(err), ownHint(err))
+	r.renderError(title, messageOf(err), r.withFlags(ownHint(err)))
 }
 
 func (r *request) renderError(title, message, hint string) {

@@ -34,7 +34,7 @@ func (c *Console) showSystems(r *request) error {
 		}
 		view.Title, view.Why = systemTitle(s), explainMode(r, s, view.Status)
 		if err := s.LogonStop(r.Context()); err != nil {
-			view.LogonStop = explain(err)
+			view.LogonStop = r.withFlags(explain(err))
 		}
 		systems = append(systems, view)
 	}

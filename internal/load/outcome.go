@@ -85,7 +85,7 @@ func wasPosted(earlier *txn.Earlier) string {
 }
 
 func unknownProblem(record *txn.Record, row int) Problem {
-	const message = "SAP may have saved it. Look there, then run: rfc-mcp transactions resolve %s --saved, or --not-saved. The cause: %s"
+	const message = "SAP may have saved it. Look there, then run `rfc-mcp transactions resolve %s --saved`, or the same with --not-saved. The cause: %s"
 	return Problem{Row: row, Message: fmt.Sprintf(message, record.ID, record.Reason)}
 }
 

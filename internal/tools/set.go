@@ -80,8 +80,10 @@ func (s *Set) Call(ctx context.Context, name string, arguments []byte) ([]byte, 
 		slog.Debug("tool call", "tool", name, "took", time.Since(started))
 		return render.JSON(result), nil
 	}
-	slog.Debug("tool call", "tool", name, "took", time.Since(started), "error", fault.Of(err).Code)
-	return render.JSON(render.WithError(result, render.ShortError(err, s.Host.Settings.MaxBytes))), err
+	failure := fault.Of(err)
+	failure.Hint = s.Host.CommandFlags(ctx).AddTo(failure.Hint)
+	slog.Debug("tool call", "tool", name, "took", time.Since(started), "error", failure.Code)
+	return render.JSON(render.WithError(result, render.ShortError(failure, s.Host.Settings.MaxBytes))), err
 }
 
 // Run is like [Set.Call], but returns the tool's own result: a pointer to its

@@ -48,6 +48,9 @@ func Run(ctx context.Context, out io.Writer, settings config.Options, o Options)
 			}
 		}
 	}
+	for i, check := range r.Checks {
+		r.Checks[i].Fix = settings.CommandFlags().AddTo(check.Fix)
+	}
 	if o.JSON {
 		return r.printJSON(out)
 	}

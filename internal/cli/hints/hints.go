@@ -13,6 +13,7 @@ import (
 	"regexp"
 	"strings"
 
+	"github.com/rfcmcp/rfc-mcp/internal/config"
 	"github.com/rfcmcp/rfc-mcp/rfc"
 	"github.com/rfcmcp/rfc-mcp/rfc/fault"
 )
@@ -21,6 +22,8 @@ import (
 type Wording struct {
 	// Function is the function module that the command is about, if there is one.
 	Function string
+	// Flags are added to each command that a hint names.
+	Flags config.CommandFlags
 }
 
 // Text rewords one hint. Rewording it again changes nothing.
@@ -35,7 +38,7 @@ func (w Wording) Text(hint string) string {
 	if name := rfc.Name(w.Function); reworded != hint && regexp.MustCompile(`^[\w/]{1,30}$`).MatchString(name) {
 		reworded = strings.ReplaceAll(reworded, describeFunction, "rfc-mcp describe "+name)
 	}
-	return reworded
+	return w.Flags.AddTo(reworded)
 }
 
 // Error returns err with its message and its hint reworded.

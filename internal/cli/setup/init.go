@@ -63,7 +63,7 @@ func (i *Init) Run(ctx context.Context, options config.Options) error {
 	}
 	system, password := &settings.Systems[0], ""
 	if hasTwoLogons(system) {
-		return errors.New("RFC and HTTP have different users or clients; set up one here, add the other to the file, and run `rfc-mcp login --route`")
+		return errors.New("RFC and HTTP have different users or clients; set up one here, add the other to the file, and run `rfc-mcp login` for each route")
 	}
 	if err := i.offerNativeDriver(ctx, system); err != nil {
 		return err
@@ -239,8 +239,6 @@ func (i *Init) printNextStep(options config.Options, path string, system *config
 	} else if testErr != nil || i.NoTest {
 		next, explanation = "doctor --connect", ""
 	}
-	if path != config.DefaultFile() {
-		next += ` --env-file "` + path + `"`
-	}
-	fmt.Fprintln(i.Out, "Next: rfc-mcp", next+explanation)
+	flags := config.Options{EnvFile: path}.CommandFlags()
+	fmt.Fprintln(i.Out, "Next:", flags.Complete("rfc-mcp "+next)+explanation)
 }

@@ -16,11 +16,11 @@ func TestHintsOfCommandsNameCommands(t *testing.T) {
 	t.Parallel()
 	forAgents := regexp.MustCompile(`\w+_(rfc|abap)_\w+|read_table|describe_table|mode=|parameters=|fill_change_flags=|start_line`)
 	for command, want := range map[string]string{
-		"call BAPI_FLIGHT_GETLIS":                   "use `rfc-mcp search`",
-		"call BAPI_FLIGHT_GETLIST AIRLIN=LH --json": "`rfc-mcp describe BAPI_FLIGHT_GETLIST` shows",
+		"call BAPI_FLIGHT_GETLIS":                   "use `rfc-mcp search --demo`",
+		"call BAPI_FLIGHT_GETLIST AIRLIN=LH --json": "`rfc-mcp describe BAPI_FLIGHT_GETLIST --demo` shows",
 		"call " + createCustomer:                    "call it with --write",
-		"call Z_DEMO_FAIL KIND=RETURN":              "`rfc-mcp describe Z_DEMO_FAIL KIND` lists",
-		"call Z_DEMO_FAIL KIND=RETURN --json":       "`rfc-mcp describe Z_DEMO_FAIL KIND` lists",
+		"call Z_DEMO_FAIL KIND=RETURN":              "`rfc-mcp describe Z_DEMO_FAIL KIND --demo` lists",
+		"call Z_DEMO_FAIL KIND=RETURN --json":       "`rfc-mcp describe Z_DEMO_FAIL KIND --demo` lists",
 		"call BAPI_TRANSACTION_COMMIT --write":      "--write and --commit",
 		"describe BAPI_SALESORDER_CHANGE":           "call with --fill-change-flags",
 		"source ZCL_DEMO --start-line 999":          "--start-line: is past",

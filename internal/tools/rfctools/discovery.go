@@ -18,7 +18,11 @@ var searchFunctions = tools.Tool[searchFunctionsIn, discovery.Matches]{
 	Doc:  `Find SAP function modules (BAPIs), best first. "allowed" is the mode in which you may call each: read, write or no.`,
 	Risk: tools.Reads,
 	Run: func(ctx context.Context, env tools.Env, in searchFunctionsIn) (*discovery.Matches, error) {
-		return env.Host.Answers(env.System).Search(ctx, env.System.Functions, discovery.Query(in))
+		matches, err := env.Host.Answers(env.System).Search(ctx, env.System.Functions, discovery.Query(in))
+		if matches != nil {
+			matches.Hint = env.Host.CommandFlags(ctx).AddTo(matches.Hint)
+		}
+		return matches, err
 	},
 }
 

@@ -43,6 +43,7 @@ var loadSheet = tools.Tool[loadIn, loadOut]{
 		}
 		const mostProblems = 8
 		report.Shorten(mostProblems)
+		report.Reword(env.Host.CommandFlags(ctx).AddTo)
 		if report.State == load.Running {
 			report.Hints = append(report.Hints, `The load goes on. Ask again with action="status".`)
 		}
