@@ -3,7 +3,7 @@
 // must pass on them. A sample is never changed or removed. After a change of
 // format, add one:
 //
-//	go test ./internal/test/e2e/stored -run WriteASample -sample 5
+//	go test ./internal/test/e2e/stored -run WriteASample -sample 6
 //
 // What the program keeps in PostgreSQL is in a plain SQL dump beside the zip.
 // The file 1.sql was written by the first released program in this way:

@@ -35,6 +35,7 @@ func TestEveryPostgreSQLDumpOpens(t *testing.T) {
 			pg.Exec(database, sql)
 
 			server := agent.StartHTTP(t, agent.Options{Env: agent.Env{"JOURNAL_URL": postgres.URL(pg.Address, database), "SAP_GWSERV": d.Port}})
+			d.checkShared(t, server.Env)
 			ann := server.Connect(d.Tokens["ann"], agent.Options{})
 			d.checkRecords(t, ann)
 			d.checkKeys(t, ann)

@@ -30,6 +30,8 @@ type dump struct {
 	Tokens map[string]string
 	// HasSAPUsers is set where the writing version kept callers' SAP users and passwords.
 	HasSAPUsers bool
+	// Shared is nil in the dumps that were written without it.
+	Shared *shared
 }
 
 // keyed is a batch of one call, with a key.
@@ -51,6 +53,7 @@ func TestWriteADump(t *testing.T) {
 	d := dump{Port: server.Env["SAP_GWSERV"], Tokens: writeTokens(t, server.Env)}
 	if agent.OtherProgram == "" {
 		d.writeSAPUsers(t, server.Env)
+		d.writeShared(t, pg, server.Env)
 	}
 	a := server.Connect(d.Tokens["ann"], agent.Options{})
 
