@@ -8,6 +8,9 @@
 // Callers who want the same key at the same time share one load. An error is
 // never kept. A full cache drops the value that was used longest ago. A cache
 // starts no goroutine, so it need not be closed.
+//
+// All caches of the process also have one bound together. Past it, those that
+// were used longest ago are emptied. So a value may be gone at any time.
 package cache
 
 import (
@@ -26,6 +29,11 @@ import (
 type Cache[V any] struct {
 	ttl    time.Duration
 	values *ttlcache.Cache[string, V]
+	weigh  func(V) int
+	// A weight counts scale times in total. With a scale of 0 the cache is left out.
+	scale  int
+	total  *total
+	member *member
 
 	mu sync.Mutex
 	// loads are those that are running. The library can share loads too, but it
@@ -44,18 +52,46 @@ type load[V any] struct {
 // New returns a cache that keeps at most maxEntries values, each for ttl.
 // With a ttl of zero it keeps nothing.
 func New[V any](ttl time.Duration, maxEntries int) *Cache[V] {
-	return NewWeighted(ttl, maxEntries, func(V) int { return 1 })
+	// The larger its values, the fewer a cache is made for. So a full one is taken to have this weight.
+	const weightWhenFull = 20_000
+	// A cache of a few values, such as the role of a client, is too small to matter.
+	const fewValues = 10
+	c := NewWeighted(ttl, maxEntries, func(V) int { return 1 })
+	c.scale = 0
+	if maxEntries > fewValues {
+		c.scale = max(weightWhenFull/maxEntries, 1)
+	}
+	return c
 }
 
 // NewWeighted is [New] for values that differ much in size, such as lists. The
 // weights of all values together stay within maxWeight. Each counts as at least 1.
+// A weight is a number of fields, rows or names.
 func NewWeighted[V any](ttl time.Duration, maxWeight int, weigh func(V) int) *Cache[V] {
 	cost := func(item ttlcache.CostItem[string, V]) uint64 { return uint64(max(weigh(item.Value), 1)) }
 	values := ttlcache.New(
 		ttlcache.WithMaxCost(uint64(max(maxWeight, 1)), cost), // The library takes 0 to mean no limit.
 		ttlcache.WithDisableTouchOnHit[string, V](),
 	)
-	return &Cache[V]{ttl: ttl, values: values, loads: map[string]*load[V]{}}
+	c := &Cache[V]{ttl: ttl, values: values, weigh: weigh, scale: 1, total: allCaches, loads: map[string]*load[V]{}}
+	c.member = &member{weigh: c.weightInTotal, clear: func() { c.Clear() }}
+	return c
+}
+
+// weightInTotal also frees the values that have expired, which an unused cache would keep.
+func (c *Cache[V]) weightInTotal() (weight int) {
+	c.values.DeleteExpired()
+	for _, item := range c.values.Items() {
+		weight += int(item.Cost())
+	}
+	return weight * c.scale
+}
+
+// countInTotal must be called without the lock, after a value was stored.
+func (c *Cache[V]) countInTotal(value V) {
+	if c.scale > 0 && c.ttl > 0 {
+		c.total.noteGrowth(c.member, max(c.weigh(value), 1)*c.scale)
+	}
 }
 
 // Get returns the value for key. It calls read if the value is missing or too old.
@@ -71,7 +107,11 @@ func (c *Cache[V]) Get(ctx context.Context, key string, read func(context.Contex
 			own := &load[V]{done: make(chan struct{})}
 			c.loads[key] = own
 			c.mu.Unlock()
-			return c.run(ctx, key, own, read)
+			value, err := c.run(ctx, key, own, read)
+			if err == nil {
+				c.countInTotal(value)
+			}
+			return value, err
 		}
 		c.mu.Unlock()
 
@@ -110,6 +150,7 @@ func (c *Cache[V]) run(ctx context.Context, key string, own *load[V], read func(
 // Peek returns the value for key if the cache has it. It never waits for a load.
 func (c *Cache[V]) Peek(key string) (value V, found bool) {
 	if item := c.values.Get(key); item != nil {
+		c.total.noteUse(c.member)
 		return item.Value(), true
 	}
 	return value, false
@@ -118,9 +159,10 @@ func (c *Cache[V]) Peek(key string) (value V, found bool) {
 // Set stores a value. It wins over a load of the same key that is running.
 func (c *Cache[V]) Set(key string, value V) {
 	c.mu.Lock()
-	defer c.mu.Unlock()
 	delete(c.loads, key)
 	c.store(key, value)
+	c.mu.Unlock()
+	c.countInTotal(value)
 }
 
 // store also frees the values that have expired, since no goroutine does that.
