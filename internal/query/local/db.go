@@ -18,6 +18,9 @@ import (
 	"strings"
 	"sync"
 
+	"modernc.org/sqlite"
+	sqlite3 "modernc.org/sqlite/lib"
+
 	"github.com/rfcmcp/rfc-mcp/internal/query/plan"
 	"github.com/rfcmcp/rfc-mcp/rfc/fault"
 )
@@ -32,6 +35,8 @@ type DB struct {
 	mu   sync.Mutex
 	pool *sql.DB
 	conn *sql.Conn
+
+	maxSortBytes int64
 }
 
 type connector struct{}
@@ -44,7 +49,7 @@ func (connector) Driver() driver.Driver { return sqliteDriver() }
 // Open returns an empty database. The caller closes it.
 func Open(ctx context.Context, s *plan.Statement) (*DB, error) {
 	const pageBytes, cacheKiB = 4096, 16 << 10
-	db := &DB{writer: writer{s.Currencies}, pool: sql.OpenDB(connector{})}
+	db := &DB{writer: writer{s.Currencies}, pool: sql.OpenDB(connector{}), maxSortBytes: maxSortBytes}
 	var err error
 	if db.conn, err = db.pool.Conn(ctx); err != nil {
 		return nil, errors.Join(err, db.pool.Close())
@@ -68,6 +73,13 @@ func (db *DB) exec(ctx context.Context, statement string) error {
 	return explain(ctx, err)
 }
 
+// compute is exec for a statement that may sort.
+func (db *DB) compute(ctx context.Context, statement string) error {
+	ctx, stop := limitTemporaryFiles(ctx, db.maxSortBytes)
+	defer stop()
+	return db.exec(ctx, statement)
+}
+
 // explain says what an error of SQLite means for the user's statement.
 func explain(ctx context.Context, err error) error {
 	if err == nil {
@@ -79,8 +91,11 @@ func explain(ctx context.Context, err error) error {
 	if parts := strings.Split(err.Error(), errorMark); len(parts) == 3 {
 		return fault.New(fault.InvalidArgument, "sql: %s", parts[1]).WithHint("Change the statement as the message says, and run it again.")
 	}
-	return fault.New(fault.ResultTooLarge, "the statement could not be computed here: %v", err).
-		WithHint("Make it simpler, or narrow it with WHERE. Its rows may take %d MiB in the temporary folder.", MaxBytes>>20)
+	if e, ok := errors.AsType[*sqlite.Error](err); ok && e.Code() == sqlite3.SQLITE_FULL {
+		return fault.New(fault.ResultTooLarge, "the rows of the statement take more than %d MiB, or the disk of the temporary folder is full", MaxBytes>>20).
+			WithHint("Select fewer columns, or narrow the statement with WHERE.")
+	}
+	return fault.New(fault.ResultTooLarge, "the statement could not be computed here: %v", err).WithHint("Make it simpler, or narrow it with WHERE.")
 }
 
 func (db *DB) create(ctx context.Context, table string, columns []string) error {
@@ -96,7 +111,7 @@ func (db *DB) Store(ctx context.Context, q *plan.Query, limit int) error {
 	if err := db.create(ctx, queryTable(q), columns); err != nil {
 		return err
 	}
-	return db.exec(ctx, "INSERT INTO "+queryTable(q)+" "+db.query(q, limit))
+	return db.compute(ctx, "INSERT INTO "+queryTable(q)+" "+db.query(q, limit))
 }
 
 // Measure counts the stored rows of a query, and finds the longest value of each result.
@@ -150,6 +165,8 @@ func (db *DB) QueryValues(ctx context.Context, q *plan.Query, limit int) ([]stri
 }
 
 func (db *DB) values(ctx context.Context, column, from string, limit int) (values []string, err error) {
+	ctx, stop := limitTemporaryFiles(ctx, db.maxSortBytes)
+	defer stop()
 	statement := fmt.Sprintf("SELECT DISTINCT %s FROM %s WHERE %[1]s IS NOT NULL ORDER BY 1 LIMIT %[3]d", column, from, limit)
 	for cells, err := range db.rows(ctx, statement, 1) {
 		if err != nil {

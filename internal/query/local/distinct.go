@@ -14,6 +14,9 @@ import (
 // DISTINCT allows only one argument, and ours also have a unit or a separator.
 const distinctSuffix = "_distinct"
 
+// maxDistinctValues bounds the memory of one aggregate. A join can make values without end.
+const maxDistinctValues = 1_000_000
+
 // distinct hands only the first of equal values to an aggregate.
 type distinct struct {
 	sqlite.AggregateFunction
@@ -47,6 +50,9 @@ func (d *distinct) Step(ctx *sqlite.FunctionContext, args []driver.Value) error 
 	key := [2]string{strings.Clone(d.key(value)), strings.Clone(second)}
 	if !isText || d.seen[key] {
 		return nil
+	}
+	if len(d.seen) == maxDistinctValues {
+		return marked(fmt.Sprintf("an aggregate with DISTINCT has more than %d different values; select them with DISTINCT in a subquery in FROM", maxDistinctValues))
 	}
 	d.seen[key] = true
 	return d.AggregateFunction.Step(ctx, args)
