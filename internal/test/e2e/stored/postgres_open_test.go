@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"reflect"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -41,8 +42,23 @@ func TestEveryPostgreSQLDumpOpens(t *testing.T) {
 			d.checkKeys(t, ann)
 			d.checkTokens(t, server)
 			d.checkSAPUsers(t, server)
+
+			if i == len(paths)-1 {
+				if was, is := formatsIn(sql), formatsIn(pg.Dump(database)); !slices.Equal(was, is) {
+					t.Errorf("the newest dump has the formats %v, and this version writes %v; add a dump and a zip", was, is)
+				}
+			}
 		})
 	}
+}
+
+// formatsIn returns the parts of a dump with their versions, such as "'journal', 5".
+func formatsIn(sql string) (formats []string) {
+	for _, row := range regexp.MustCompile(`rfc_mcp_formats \(part, version\) VALUES \((.*)\)`).FindAllStringSubmatch(sql, -1) {
+		formats = append(formats, row[1])
+	}
+	slices.Sort(formats)
+	return formats
 }
 
 // checkRecords wants every transaction with all that the writing version showed of it.
