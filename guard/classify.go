@@ -39,7 +39,13 @@ func (g *Gate) Describe(
 		_, _ = g.functions.Get(ctx, name, func(ctx context.Context) (*function, error) { return g.examine(ctx, f, readOnce) })
 	})
 	if write {
-		lookups.Go(func() { g.checkProduction(ctx) })
+		lookups.Go(func() { g.checkDriver(ctx) })
+		lookups.Go(func() {
+			// A server has mostly posted before. A command never has.
+			if g.checkProduction(ctx).isAllowed && g.config.ShortLived && g.config.User.Transactions != nil {
+				g.config.User.Transactions.Prepare(ctx)
+			}
+		})
 	}
 	iface, err = readOnce()
 	return iface, lookups.Wait, err

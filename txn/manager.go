@@ -99,6 +99,19 @@ func (m *Manager) Begin(ctx context.Context, o Options) (*Txn, error) {
 	return t, nil
 }
 
+// Prepare does ahead of time what the first transaction would have to wait for: it logs on, and
+// asks for the system's database and for the interface of the commit. If any of that fails,
+// the transaction repeats it and reports the error.
+func (m *Manager) Prepare(ctx context.Context) {
+	if m.askedForDatabase.Swap(true) {
+		return
+	}
+	var lookup sync.WaitGroup
+	lookup.Go(func() { _, _ = m.database(ctx) })
+	_, _ = m.config.Pool.Describe(ctx, commitFunction)
+	lookup.Wait()
+}
+
 // newTxn returns a transaction whose lock the caller holds.
 func (m *Manager) newTxn(record Record) *Txn {
 	t := &Txn{manager: m, id: record.ID, caller: record.Caller, lock: make(chan struct{}, 1), record: record}

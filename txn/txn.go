@@ -14,6 +14,8 @@ import (
 	"github.com/rfcmcp/rfc-mcp/rfc/fault"
 )
 
+const commitFunction = "BAPI_TRANSACTION_COMMIT"
+
 // Txn is one transaction. The goroutine that got it from [Manager.Begin] or
 // [Manager.Acquire] has it to itself until [Txn.Release].
 type Txn struct {
@@ -119,10 +121,9 @@ func (t *Txn) Commit(ctx context.Context, wait bool) error {
 	if t.selfCommitted {
 		ctx = context.WithoutCancel(ctx)
 	}
-	const function = "BAPI_TRANSACTION_COMMIT"
-	req, err := t.commitRequest(ctx, function, wait)
+	req, err := t.commitRequest(ctx, wait)
 	if !rfc.SessionSurvives(err) {
-		return t.sessionEnded(ctx, Lost, function, err)
+		return t.sessionEnded(ctx, Lost, commitFunction, err)
 	}
 	if err == nil && ctx.Err() != nil {
 		err = rfc.Interrupted(ctx, true)
@@ -137,10 +138,10 @@ func (t *Txn) Commit(ctx context.Context, wait bool) error {
 	out, err := t.session.Call(ctx, req)
 	switch {
 	case rfc.NotSent(err), rfc.HasKey(err, rfc.KeyNoAuthority):
-		return t.sessionEnded(ctx, Lost, function, err)
+		return t.sessionEnded(ctx, Lost, commitFunction, err)
 	case err != nil:
 		// Even a dump may come after the COMMIT WORK.
-		return t.sessionEnded(ctx, Unknown, function, err)
+		return t.sessionEnded(ctx, Unknown, commitFunction, err)
 	}
 	t.record.Messages = bapi.Outcome(req, out, bapi.OutcomeOptions{Write: true})
 	if err := t.record.Messages.Err(); err != nil {
@@ -153,8 +154,8 @@ func (t *Txn) Commit(ctx context.Context, wait bool) error {
 	return nil
 }
 
-func (t *Txn) commitRequest(ctx context.Context, function string, wait bool) (*rfc.Request, error) {
-	f, err := t.session.Describe(ctx, function)
+func (t *Txn) commitRequest(ctx context.Context, wait bool) (*rfc.Request, error) {
+	f, err := t.session.Describe(ctx, commitFunction)
 	if err != nil {
 		return nil, err
 	}
