@@ -7,7 +7,6 @@ import (
 	"io"
 	"os"
 	"path/filepath"
-	"runtime/debug"
 	"slices"
 
 	"github.com/spf13/cobra"
@@ -17,6 +16,7 @@ import (
 	"github.com/rfcmcp/rfc-mcp/internal/abap/rules"
 	"github.com/rfcmcp/rfc-mcp/internal/app"
 	"github.com/rfcmcp/rfc-mcp/internal/cli"
+	"github.com/rfcmcp/rfc-mcp/internal/gcpace"
 	"github.com/rfcmcp/rfc-mcp/internal/render"
 	"github.com/rfcmcp/rfc-mcp/internal/tools"
 	"github.com/rfcmcp/rfc-mcp/internal/tools/filetools"
@@ -40,8 +40,7 @@ func filesCommand[In, Out any](command *cobra.Command, tool tools.Tool[In, Out],
 		if err := checkFlags(); err != nil {
 			return cli.Usagef("%w", err)
 		}
-		// The process ends in a moment, so memory is cheaper than collecting it.
-		debug.SetGCPercent(400)
+		gcpace.Set(gcpace.Brief)
 		options := configOptions(command)
 		root, path, err := rootFor(append(paths, ".")[0])
 		if err != nil {

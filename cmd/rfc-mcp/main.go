@@ -16,6 +16,7 @@ import (
 	"github.com/rfcmcp/rfc-mcp/guard"
 	"github.com/rfcmcp/rfc-mcp/internal/cli"
 	"github.com/rfcmcp/rfc-mcp/internal/config"
+	"github.com/rfcmcp/rfc-mcp/internal/gcpace"
 	"github.com/rfcmcp/rfc-mcp/internal/render"
 	"github.com/rfcmcp/rfc-mcp/rfc/fault"
 	"github.com/rfcmcp/rfc-mcp/rfc/nwsdk"
@@ -43,8 +44,13 @@ func rootCommand() *cobra.Command {
 		Version:       version(),
 		SilenceUsage:  true,
 		SilenceErrors: true,
-		// Commands run as the local caller. The HTTP server sets another caller for each request.
-		PersistentPreRun: func(command *cobra.Command, _ []string) { command.SetContext(guard.AsLocal(command.Context())) },
+		PersistentPreRun: func(command *cobra.Command, _ []string) {
+			// Commands run as the local caller. The HTTP server sets another caller for each request.
+			command.SetContext(guard.AsLocal(command.Context()))
+			if command.Name() != "serve" {
+				gcpace.Set(gcpace.Usual)
+			}
+		},
 	}
 	root.PersistentFlags().String("env-file", "", "read settings from this `file`")
 	root.AddCommand(

@@ -4,8 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
-	"os"
-	"runtime/debug"
 
 	"github.com/spf13/cobra"
 
@@ -13,23 +11,10 @@ import (
 	"github.com/rfcmcp/rfc-mcp/internal/cli"
 	"github.com/rfcmcp/rfc-mcp/internal/config"
 	"github.com/rfcmcp/rfc-mcp/internal/console"
+	"github.com/rfcmcp/rfc-mcp/internal/gcpace"
 	"github.com/rfcmcp/rfc-mcp/internal/httpserver"
 	"github.com/rfcmcp/rfc-mcp/internal/mcpserver"
 )
-
-// serverGCPercent makes a server collect garbage less often than Go's default of
-// 100 does. A server keeps little in memory, so with the default it would collect
-// after every few calls.
-//
-// One that has caches for each of many callers keeps much, and must not take four times that.
-const serverGCPercent, ownUsersGCPercent = 300, 60
-
-func gcPercentFor(settings *config.Settings) int {
-	if settings.HasIdentity(config.IdentityPassword) || settings.HasIdentity(config.IdentityCertificate) {
-		return ownUsersGCPercent
-	}
-	return serverGCPercent
-}
 
 func serveCommand() *cobra.Command {
 	command := &cobra.Command{
@@ -41,8 +26,8 @@ func serveCommand() *cobra.Command {
 				if len(host.Systems) == 0 && host.Settings.Root == "" {
 					return host.Settings.NoSystem()
 				}
-				if os.Getenv("GOGC") == "" {
-					debug.SetGCPercent(gcPercentFor(host.Settings))
+				if host.Settings.HasIdentity(config.IdentityPassword) || host.Settings.HasIdentity(config.IdentityCertificate) {
+					gcpace.Set(gcpace.ManyUsers)
 				}
 				slog.Debug("serving", "systems", host.Names(), "toolsets", host.Settings.Toolsets, "state", host.Settings.StateDir)
 				if command.Flags().Changed("http") {
