@@ -60,12 +60,13 @@ func TestTableConditions(t *testing.T) {
 	expect(t, nil, "table USR02 --demo", 1, "denied")
 }
 
-// The first release gave out this cursor, after the flight of 2027-01-21.
+// The first release gave out this cursor, after the connection LH 0400. Flights would not do,
+// because they move with the calendar.
 func TestACursorOfAnEarlierVersionStillWorks(t *testing.T) {
 	t.Parallel()
-	const cursor = "zLy3l54fAAJMSAQwNDAwCDIwMjcwMTIx"
-	agent.Parse(t, expect(t, nil, "table SFLIGHT CARRID=LH --limit 2 --fields FLDATE --json --demo", 0).Stdout).Has("next_cursor", cursor)
-	expect(t, nil, "table SFLIGHT CARRID=LH --limit 1 --fields FLDATE --demo --cursor "+cursor, 0, "FLDATE\n2027-02-04\n")
+	const cursor = "Ab1T4JN_AAJMSAQwNDAw"
+	agent.Parse(t, expect(t, nil, "table SPFLI CARRID=LH --limit 1 --fields CONNID --json --demo", 0).Stdout).Has("next_cursor", cursor)
+	expect(t, nil, "table SPFLI CARRID=LH --limit 1 --fields CONNID --demo --cursor "+cursor, 0, "CONNID\n0401\n")
 }
 
 func TestTheTableCommandSavesAFile(t *testing.T) {
