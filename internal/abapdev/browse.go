@@ -34,8 +34,9 @@ func listObjects(refs []adt.Ref) []ListedObject {
 // more than limit. If a name without * matches nothing, it is taken as part of a name.
 func (s *Service) Search(ctx context.Context, pattern string, filter repo.Filter, limit int) (objects []ListedObject, more bool, err error) {
 	pattern = rfc.Name(pattern)
-	if pattern == "" || len(pattern) > 120 {
-		return nil, false, rfc.Invalid("query", "must be a name or a pattern such as ZCL_*")
+	const longest = 120
+	if pattern == "" || len(pattern) > longest {
+		return nil, false, rfc.Invalid("query", "must be a name or a pattern such as ZCL_*, of at most %d bytes", longest)
 	}
 	refs, err := access.Read(ctx, s.system, "search "+pattern, func(ctx context.Context, d adt.Doer) (refs []adt.Ref, err error) {
 		search := repo.Search

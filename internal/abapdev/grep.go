@@ -33,6 +33,9 @@ type GrepQuery struct {
 	Offset int
 }
 
+// maxPatternBytes bounds a pattern, because its regular expression takes 200 times as much memory.
+const maxPatternBytes = 10_000
+
 // Match is a line that matches.
 type Match struct {
 	repo.Place
@@ -53,6 +56,9 @@ func (s *Service) Grep(ctx context.Context, q GrepQuery) (results []SearchedObje
 	q.Names = rfc.Name(q.Names)
 	if q.Names == "" && q.Package == "" {
 		return nil, false, rfc.Invalid("package", "is required, or else query")
+	}
+	if len(q.Pattern) > maxPatternBytes {
+		return nil, false, rfc.Invalid("pattern", "is longer than %d bytes", maxPatternBytes)
 	}
 	pattern, err := regexp.Compile(wordIf(!q.CaseSensitive, "(?i)") + q.Pattern)
 	if err != nil {

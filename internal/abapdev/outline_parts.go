@@ -3,7 +3,6 @@ package abapdev
 import (
 	"context"
 	"fmt"
-	"slices"
 	"strings"
 
 	"golang.org/x/sync/errgroup"
@@ -30,10 +29,11 @@ func (s *Service) outlineParts(ctx context.Context, main *source.Text) (string, 
 	// ADT lists the parts of a group. Otherwise we follow the INCLUDE statements.
 	isListed := main.Object.Type == repo.FunctionGroup && main.Via != source.ViaRFC
 	var parts []repo.Object
+	isKnown := map[repo.Object]bool{}
 	follow := func(includes []string) {
 		for _, name := range includes {
-			if include, err := repo.ParseObject(repo.Include.Name, name, "", ""); err == nil && !isListed && !slices.Contains(parts, include) {
-				parts = append(parts, include)
+			if include, err := repo.ParseObject(repo.Include.Name, name, "", ""); err == nil && !isListed && !isKnown[include] {
+				parts, isKnown[include] = append(parts, include), true
 			}
 		}
 	}

@@ -217,6 +217,7 @@ func TestSearchGrepAndBrowse(t *testing.T) {
 		b.Call("grep_abap_source", with("pattern", "^FUNCTION z_demo_free", "query", "Z*")).OK().Has("matches.#", "1")
 		b.Call("browse_abap_system", with("action", "system")).OK().Has("release", "758")
 		b.Call("grep_abap_source", with("pattern", "(", "package", "ZDEMO")).Fails("invalid_argument")
+		b.Call("grep_abap_source", with("pattern", strings.Repeat("x", 10_001), "package", "ZDEMO")).Fails("invalid_argument").Mentions("error.message", "10000 bytes")
 		b.Call("grep_abap_source", with("pattern", "x", "package", "ZNOPE")).Fails("not_found")
 
 		b.Call("browse_abap_system", with("action", "package", "name", "zdemo")).OK().Mentions("objects", "ZCL_DEMO", "ZDEMO_FG")
