@@ -5,6 +5,7 @@ package sapscript
 import (
 	"regexp"
 	"strings"
+	"sync"
 )
 
 // Line is a row of TLINE. Format names the paragraph that starts with it.
@@ -65,7 +66,7 @@ func (r *renderer) include(id, object string) error {
 		switch {
 		case format == "/*": // a comment
 		case format == "/:": // a command
-			if m := includePattern.FindStringSubmatch(text); m != nil {
+			if m := includePattern().FindStringSubmatch(text); m != nil {
 				err = r.include(strings.ToUpper(m[3]), strings.ToUpper(m[1]+m[2]))
 			}
 		case format == "" && last >= 0:
@@ -84,7 +85,10 @@ func (r *renderer) include(id, object string) error {
 }
 
 var (
-	includePattern = regexp.MustCompile(`(?i)^\s*INCLUDE\s+(?:'([^']{1,60})'|(\S{1,60}))\s+OBJECT\s+'?DOKU'?\s+ID\s+'?(\w\w)\b`)
+	// includePattern takes long to compile, so that is not done when the program starts.
+	includePattern = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`(?i)^\s*INCLUDE\s+(?:'([^']{1,60})'|(\S{1,60}))\s+OBJECT\s+'?DOKU'?\s+ID\s+'?(\w\w)\b`)
+	})
 	// markupPattern matches literal text between <(> and <)>, tags, symbols and tabs.
 	markupPattern = regexp.MustCompile(`<\(>.*?<\)>|</>|<[A-Za-z][A-Za-z0-9]?(?::[^>]*)?>|<\d+>|&[A-Z][A-Z_]+&|,,`)
 )

@@ -10,6 +10,7 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
+	"sync"
 
 	"github.com/rfcmcp/rfc-mcp/internal/adt"
 	"github.com/rfcmcp/rfc-mcp/internal/adt/repo"
@@ -19,7 +20,7 @@ import (
 // The id of a dump is padded with dozens of blanks, and a model may miscount them when it
 // copies the id. So we write 18 blanks as %20{18}. An address never has a plain brace.
 var (
-	blankRun     = regexp.MustCompile(`(?:%20){4,99}`)
+	blankRun     = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?:%20){4,99}`) })
 	countedBlank = regexp.MustCompile(`%20\{\d\d?\}`)
 )
 
@@ -27,7 +28,7 @@ const encodedBlank = "%20"
 
 // lastSegment returns the id at the end of an address. The id stays encoded.
 func lastSegment(uri string) string {
-	return blankRun.ReplaceAllStringFunc(path.Base(uri), func(run string) string {
+	return blankRun().ReplaceAllStringFunc(path.Base(uri), func(run string) string {
 		return fmt.Sprintf("%s{%d}", encodedBlank, len(run)/len(encodedBlank))
 	})
 }
