@@ -37,9 +37,8 @@ type Change struct {
 // maxLine is the longest line of ABAP that SAP stores.
 const maxLine = 255
 
-// maxEdits is the number of edits that one change may have. An edit counts as three values
-// of a tool's arguments, so a higher number would run into the limit of those first.
-const maxEdits = 16_000
+// maxEdits is the number of edits that one change may have.
+const maxEdits = 20_000
 
 // Check finds what is wrong with the change before any source is read.
 func (c *Change) Check(o repo.Object) error {

@@ -173,8 +173,8 @@ func TestManyEditsGiveWhatOneAfterTheOtherWould(t *testing.T) {
 			t.Fatalf("round %d: %v", round, err)
 		}
 	}
-	tooMany := &edit.Change{Edits: make([]edit.Replacement, 16_001)}
-	want(t, "too many edits", strings.Contains(fmt.Sprint(tooMany.Check(repo.Object{Type: repo.Program})), "more than 16000"), true)
+	tooMany := &edit.Change{Edits: make([]edit.Replacement, 20_001)}
+	want(t, "too many edits", strings.Contains(fmt.Sprint(tooMany.Check(repo.Object{Type: repo.Program})), "more than 20000"), true)
 }
 
 func TestNextServerFreesTheLockOfOneThatWasKilled(t *testing.T) {
