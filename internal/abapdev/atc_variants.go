@@ -14,6 +14,16 @@ import (
 	"github.com/rfcmcp/rfc-mcp/rfc/readtable/filter"
 )
 
+// staticVariants are variants that SAP delivers without ABAP Unit. We cannot see which checks
+// a variant has. DEFAULT is not here, because a site can put its own variant in that place.
+var staticVariants = []string{"FUNCTIONAL_DB", "PERFORMANCE_DB", "S4HANA_READINESS"}
+
+// isStaticVariant also knows the variants for one target release, such as S4HANA_READINESS_2023.
+func isStaticVariant(name string) bool {
+	release, isForRelease := strings.CutPrefix(name, "S4HANA_READINESS_")
+	return slices.Contains(staticVariants, name) || (isForRelease && len(release) == len("2023") && rfc.AllDigits(release))
+}
+
 // ATCVariants lists the check variants whose names contain a text. The system's default is first.
 func (s *Service) ATCVariants(ctx context.Context, text string) ([]string, error) {
 	variants, err := access.Read(ctx, s.system, "atc_variants", s.variants)

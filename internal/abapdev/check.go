@@ -2,6 +2,7 @@ package abapdev
 
 import (
 	"context"
+	"strings"
 
 	"github.com/rfcmcp/rfc-mcp/guard"
 	"github.com/rfcmcp/rfc-mcp/internal/abapdev/access"
@@ -57,7 +58,7 @@ func (r *CheckResult) keepRefusal(checkName string, err error, req CheckRequest)
 }
 
 // Check runs the syntax check, ABAP Unit and ATC. Unit tests run code, so they need the
-// permission exec.
+// permission exec. So does ATC, unless its variant is known to have no unit tests.
 func (s *Service) Check(ctx context.Context, req CheckRequest) (*CheckResult, error) {
 	needsSaved := req.Unit || req.ATC
 	switch {
@@ -71,7 +72,9 @@ func (s *Service) Check(ctx context.Context, req CheckRequest) (*CheckResult, er
 	if needsSaved && req.Object.Type == repo.Package {
 		req.Syntax = false // SAP has no syntax check for a package.
 	}
-	if !req.Unit {
+	req.Variant = rfc.Name(req.Variant)
+	mayRunTests := req.Unit || (req.ATC && !isStaticVariant(req.Variant))
+	if !mayRunTests {
 		if req.ATC {
 			if err := s.system.Gate.Check(ctx, guard.ATC(req.Object.String())); err != nil {
 				return nil, err
@@ -81,9 +84,15 @@ func (s *Service) Check(ctx context.Context, req CheckRequest) (*CheckResult, er
 			return s.runChecks(ctx, d, req)
 		})
 	}
-	return access.Change(ctx, s.system, guard.Exec, req.Object.String(), nil, func(ctx context.Context, c *adt.Client) (*CheckResult, error) {
+	result, err := access.Change(ctx, s.system, guard.Exec, req.Object.String(), nil, func(ctx context.Context, c *adt.Client) (*CheckResult, error) {
 		return s.runChecks(ctx, c, req)
 	})
+	if !req.Unit && fault.Is(err, fault.Denied) {
+		denial := fault.Of(err)
+		return nil, denial.WithHint("An ATC variant can run unit tests, which may change data. %s SAP's variants %s only read the code.",
+			denial.Hint, strings.Join(staticVariants, ", "))
+	}
+	return result, err
 }
 
 func (s *Service) runChecks(ctx context.Context, d adt.Doer, req CheckRequest) (*CheckResult, error) {
@@ -92,7 +101,6 @@ func (s *Service) runChecks(ctx context.Context, d adt.Doer, req CheckRequest) (
 		return nil, err
 	}
 	if req.ATC {
-		req.Variant = rfc.Name(req.Variant)
 		if err := s.checkVariant(ctx, d, req.Variant); err != nil {
 			return nil, err
 		}

@@ -14,12 +14,18 @@ func (b *bench) fixATC(objectType, name string, more ...any) agent.Result {
 	return b.Call("generate_abap_code", on(objectType, name, append(more, "action", "atc_fixes", "transport", openRequest)...))
 }
 
-func TestATCRunsOnAReadOnlySystemAndUnitTestsDoNot(t *testing.T) {
+func TestAReadOnlySystemRunsOnlyVariantsWithoutUnitTests(t *testing.T) {
 	t.Parallel()
 	for _, route := range []string{overTunnel, adtOnly} {
 		b := start(t, route, agent.Options{Env: agent.Env{"POLICY_MODE": "", "POLICY_PERMISSIONS": "", "SAP_CLIENT": "800"}})
+		by := func(variant string) agent.Result {
+			return b.Call("check_abap_object", on("class", revenue, "checks", []string{"atc"}, "variant", variant))
+		}
+		for _, variant := range []string{"", "DEFAULT", "ZCLEAN_ABAP", "S4HANA_READINESS_MINE"} {
+			by(variant).Fails("denied").Mentions("error.hint", "unit tests", "exec", "PERFORMANCE_DB")
+		}
 		// SAP counts these lines from the start of the method.
-		found := b.check("class", revenue, "syntax", "atc").OK().Has("passed", "false").Has("findings.0.line", "30").Has("findings.1.line", "32")
+		found := by("s4hana_readiness").OK().Has("passed", "false").Has("findings.0.line", "30").Has("findings.1.line", "32")
 		b.Call("diagnose_abap_runtime", with("action", "atc_finding", "id", found.Get("findings.1.id"))).OK().Mentions("source", ">32       ADD fare TO total.")
 		b.Call("diagnose_abap_runtime", with("action", "atc_results", "id", found.Get("atc_id"))).OK().Has("findings.0.line", "30")
 		b.Call("diagnose_abap_runtime", with("action", "atc_variants")).OK().Has("variants", `["DEFAULT","PERFORMANCE_DB","S4HANA_READINESS","ZCLEAN_ABAP"]`)
@@ -33,7 +39,9 @@ func TestAnAgentThatMayWriteTestsNeedsExecForATC(t *testing.T) {
 	t.Parallel()
 	b := start(t, overHTTP, agent.Options{Env: agent.Env{"POLICY_PERMISSIONS": "sourceWrite"}})
 	b.check("class", revenue, "syntax").OK()
-	b.check("class", revenue, "atc").Fails("denied").Mentions("error.message", "unit tests", "exec")
+	b.check("class", revenue, "atc").Fails("denied").Mentions("error.message", "exec")
+	b.Call("check_abap_object", on("class", revenue, "checks", []string{"atc"}, "variant", "PERFORMANCE_DB")).
+		Fails("denied").Mentions("error.message", "unit tests", "exec")
 	b.fixATC("class", revenue).Fails("denied").Mentions("error.message", "unit tests", "exec")
 }
 

@@ -100,7 +100,7 @@ func walk() []step {
 
 		call("exec", "check_abap_object", on("program", hello, "checks", []string{"unit"}), `"passed":false`, `"line":3`, `LTC->BAD: Differs\nExpected 1\nActual 2`, `"tests":2,"failed":1`),
 		call("exec", "check_abap_object", on("program", hello, "checks", []string{"unit"}, "coverage", true), `"statement":{"executed":7,"total":10}`, "LCL->IDLE"),
-		call("", "check_abap_object", on("program", hello, "checks", []string{"syntax", "atc"}), `"passed":true`, `"check":"atc","severity":"warning"`, `"fixable":true`),
+		call("", "check_abap_object", on("program", hello, "checks", []string{"syntax", "atc"}, "variant", "PERFORMANCE_DB"), `"passed":true`, `"check":"atc","severity":"warning"`, `"fixable":true`),
 		call("exec", "run_abap", do("class", "id", "zcl_demo"), "It ran."),
 		call("exec", "run_abap", do("start_trace", "id", "Slow", "process", "http"), "T%2c1"),
 		call("exec", "run_abap", do("delete_trace", "id", "T%2c1")),
