@@ -22,9 +22,15 @@ const (
 	fixMark = "#FIX "
 )
 
+// errorWords are in English, German, French, Spanish, Italian, Portuguese, Dutch and Russian.
+var errorWords = strings.Fields(`DIV/0 NAME VALUE REF NUM NULL SPILL CALC FIELD BLOCKED CONNECT BUSY UNKNOWN PYTHON
+	WERT BEZUG ZAHL ÜBERLAUF KALK VALEUR NOM NOMBRE NUL VALOR NULO VALORE NOME RIF NULLO NÚM
+	WAARDE NAAM VERW GETAL LEEG DEEL/0 ЗНАЧ ИМЯ ССЫЛКА ЧИСЛО ПУСТО ДЕЛ/0`)
+
 var (
-	// excelError matches the errors of formulas in English and German, and a cell that was too narrow.
-	excelError = regexp.MustCompile(`^(#(N/A|NV|DIV/0!|NAME\?|(VALUE|REF|NUM|NULL|SPILL|CALC|WERT|BEZUG|ZAHL)!)|#{4,}|Err:\d{3})$`)
+	// excelError matches the errors of formulas, and a cell that was too narrow. A workbook
+	// has them in English, and a CSV file in the language of the Excel that saved it.
+	excelError = regexp.MustCompile(`^(#(N/[ABD]|NV|Н/Д|GETTING_DATA)|#[¡¿]?(` + strings.Join(errorWords, "|") + `)[!?]|#{4,}|Err:\d{3})$`)
 	// shortened is how Excel writes a long number into a CSV file.
 	shortened = regexp.MustCompile(`^\d([.,]\d+)?E\+\d\d+$`)
 )

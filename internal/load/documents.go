@@ -48,13 +48,19 @@ type document struct {
 // documents groups the rows, in the order in which each document first appears. A row
 // without a usable REF may belong to any document, so it is a problem of the whole file.
 func (t *table) documents() (documents []*document, problems []Problem) {
-	byRef, usualTexts := map[string]*document{}, t.usualTexts()
+	byRef, usualTexts, hasSum := map[string]*document{}, t.usualTexts(), t.rowsWithSums()
 	for i, row := range t.Rows {
 		if !t.hasValues(row) {
 			continue
 		}
 		if t.isRowOfTotals(row, usualTexts) {
 			message := fmt.Sprintf("row %d looks like a row of totals; delete it, or if it is a document, give it a REF", row.Number)
+			problems = append(problems, Problem{Row: row.Number, Message: message})
+			continue
+		}
+		if hasSum[row.Number] {
+			message := fmt.Sprintf("row %d looks like a row of totals, because it has the sum of other rows; "+
+				"delete it, or if that is by chance, move it between those rows", row.Number)
 			problems = append(problems, Problem{Row: row.Number, Message: message})
 			continue
 		}

@@ -112,6 +112,14 @@ func TestDamagedCellsAreRefusedAndStaySoInTheResult(t *testing.T) {
 	}
 }
 
+func TestAnErrorOfAFormulaIsNeverPostedAsText(t *testing.T) {
+	text := customerHeadings
+	for _, value := range strings.Fields("#BLOCKED! #GETTING_DATA #VALEUR! #¿NOMBRE? #N/D #N/B #ССЫЛКА! #NAME? #DIV/0! #1!") {
+		text += value + ",Bonn,DE\n"
+	}
+	expect(t, start(t, agent.Options{}).post(createCustomer, text), "1 posted, 9 failed")
+}
+
 func TestAllProblemsOfADocumentAreReported(t *testing.T) {
 	text := strings.NewReplacer("2027-01-31", "soon", "VALVE-20", "VALVE-20-WITH-A-LONG-NAME", "1.5", "1.23456").Replace(orders(1))
 	expect(t, start(t, agent.Options{}).post(createOrder, text), "1 failed").Has("problems.#", "3").
