@@ -37,6 +37,8 @@ type Comparison struct {
 type Counts struct {
 	Same      int `json:"same"`
 	Different int `json:"different"`
+	// Unknown counts the rows that differ in no known value, but have a cell that SAP could not deliver.
+	Unknown int `json:"unknown,omitzero"`
 	// OnlyIn is by the name of the system.
 	OnlyIn map[string]int `json:"only_in"`
 }
@@ -146,16 +148,23 @@ func (c *Comparison) merge(here, there *comparedSide) {
 		case len(here.rows) == 0, here.compareKeys(here.rows[0], there.rows[0]) > 0:
 			takeAlone(there)
 		default:
-			if differing := here.differingColumns(here.rows[0], there.rows[0]); differing == "" {
-				c.Counts.Same++
-			} else {
+			switch differing := here.differingColumns(here.rows[0], there.rows[0]); {
+			case differing != "":
 				add(here, differing)
 				add(there, differing)
 				c.Counts.Different++
+			case hasNull(here.rows[0]) || hasNull(there.rows[0]):
+				c.Counts.Unknown++
+			default:
+				c.Counts.Same++
 			}
 			here.rows, there.rows = here.rows[1:], there.rows[1:]
 		}
 	}
+}
+
+func hasNull(cells []Cell) bool {
+	return slices.ContainsFunc(cells, func(cell Cell) bool { return !cell.Valid })
 }
 
 func (c *Comparison) summarize(here, there Summary, hints []string) {
@@ -167,7 +176,7 @@ func (c *Comparison) summarize(here, there Summary, hints []string) {
 		c.Summary.Hints = appendOnce(c.Summary.Hints, hint)
 	}
 	if c.Summary.Incomplete != nil {
-		c.Summary.Hints = append(c.Summary.Hints, "A null was not compared, so rows that count as the same may differ in the incomplete columns.")
+		c.Summary.Hints = append(c.Summary.Hints, "A null was not compared, so the rows that count as unknown may differ in the incomplete columns. Leave those out of fields to compare the rest.")
 	}
 }
 

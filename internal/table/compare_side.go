@@ -43,8 +43,7 @@ func (s *comparedSide) read(ctx context.Context, q Query) error {
 	// Two databases may sort differently, so the rows are sorted here.
 	slices.SortFunc(s.rows, s.compareKeys)
 	for i, row := range s.rows {
-		isCut := slices.ContainsFunc(row[:len(s.keys)], func(cell Cell) bool { return !cell.Valid })
-		if isCut || (i > 0 && s.compareKeys(s.rows[i-1], row) == 0) {
+		if hasNull(row[:len(s.keys)]) || (i > 0 && s.compareKeys(s.rows[i-1], row) == 0) {
 			return fault.New(fault.Conflict, "the rows of %s cannot be matched: their keys repeat, or SAP's reader cuts them", s.reader.Table).
 				WithHint("Compare a table that has a unique key.")
 		}

@@ -221,7 +221,10 @@ func TestOutputsSayWhereTheyAreNotPlainlyReal(t *testing.T) {
 		Has("result", `{"TOTAL":"300"}`).Has("hints.#", "1").Mentions("hints", "TOTAL", "real amounts in JPY")
 
 	id := s.call(takeAmounts, "", `{"PRICES":[{},{},{}]}`, nil).Fails("result_too_large").Get("result_id")
-	s.Call("fetch_result", agent.Args{"result_id": id, "parameter": "PRICES", "columns": []string{"PRICE"}, "offset": 3}).OK().Has("rows.0.0", "100")
+	s.Call("fetch_result", agent.Args{"result_id": id, "parameter": "PRICES", "columns": []string{"PRICE"}, "offset": 3}).OK().Has("rows.0.0", "100").
+		Mentions("hints", "PRICES.PRICE is shown as stored")
+	s.Call("fetch_result", agent.Args{"result_id": id, "parameter": "PRICES", "columns": []string{"HOME", "CURRENCY"}, "save_as": "prices.csv"}).OK().
+		Has("columns", `["HOME_MAY_BE_AS_STORED","CURRENCY"]`).Mentions("hints", "PRICES.HOME is shown as stored")
 }
 
 func TestAnAmountThatIsPassedOnKeepsItsMeaning(t *testing.T) {

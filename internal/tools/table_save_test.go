@@ -131,6 +131,10 @@ func TestComparingTwoSystems(t *testing.T) {
 		t.Errorf("the file has %q", lines)
 	}
 
+	// SAP's reader may have rounded a DECFLOAT that fills its column.
+	a.SAP.Table(sandbox.Table{Name: "ZRATES", Fields: "ID INT4 key\nRATE D16N", Data: "1|1.5\n2|1234567890123456"})
+	compare("ZRATES", agent.Args{}).OK().Has("counts.same", "1").Has("counts.unknown", "1")
+
 	// Each system's policy holds, also for the columns that only one of them withholds.
 	compare("MARA", agent.Args{}).Fails("denied").Mentions("error.message", "on PRD")
 	a.SAP.Table(sandbox.Table{Name: "ZPAYEE", Fields: "MANDT MANDT key\nID INT4 key\nBANKN CHAR18", Data: "1|12345678"})

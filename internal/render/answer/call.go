@@ -182,7 +182,7 @@ func heldOutputs(result *call.Result) held.Result {
 	all := held.Result{Function: &rfc.Function{Name: result.Function}, Out: rfc.Params{}}
 	for _, o := range result.Outputs {
 		all.Function.Parameters = append(all.Function.Parameters, rfc.Parameter{Field: *o.Field})
-		all.Out[o.Field.Name] = o.Value
+		all.Out[o.Field.Name], all.Doubts = o.Value, append(all.Doubts, o.Doubts...)
 	}
 	return all
 }

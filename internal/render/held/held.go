@@ -9,6 +9,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/rfcmcp/rfc-mcp/internal/call/amounts"
 	"github.com/rfcmcp/rfc-mcp/internal/errtext"
 	"github.com/rfcmcp/rfc-mcp/rfc"
 	"github.com/rfcmcp/rfc-mcp/rfc/fault"
@@ -30,6 +31,8 @@ func newID() string { return "res_" + strings.ToLower(rand.Text()) }
 type Result struct {
 	Function *rfc.Function
 	Out      rfc.Params
+	// Doubts are about the amounts in Out that are not plainly real ones.
+	Doubts []amounts.Doubt
 }
 
 type entry struct {

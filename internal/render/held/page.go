@@ -28,6 +28,7 @@ type Page struct {
 	Value      *string        `json:"value,omitzero"`
 	Total      int            `json:"total"`
 	NextOffset int            `json:"next_offset,omitzero"`
+	Hints      []string       `json:"hints,omitempty"`
 }
 
 // Page returns as much from the offset on as the limits allow.
@@ -37,14 +38,18 @@ func (r Result) Page(q Query, limits render.Limits) (*Page, error) {
 		return nil, rfc.Invalid("parameter", "%v", err)
 	}
 	if !field.Kind.Nested() {
-		return textPage(field.Display(value.Text), q, limits.Bytes), nil
+		page := textPage(field.Display(value.Text), q, limits.Bytes)
+		if field.Kind == rfc.KindPacked {
+			page.Hints = r.amountHints(q)
+		}
+		return page, nil
 	}
 	t := value.Table
 	columns, err := pickColumns(field.Name, t, q.Columns)
 	if err != nil {
 		return nil, err
 	}
-	page := &Page{Columns: []string{}, Total: t.Len()}
+	page := &Page{Columns: []string{}, Total: t.Len(), Hints: r.amountHints(q)}
 	for _, c := range columns {
 		page.Columns = append(page.Columns, t.Columns[c].Name)
 	}

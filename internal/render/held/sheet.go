@@ -11,7 +11,8 @@ import (
 type Rows struct {
 	render.RowStream
 	// Type is the name of their type in the dictionary.
-	Type string
+	Type  string
+	Hints []string
 }
 
 // Rows ignores the offset and the limit of the query.
@@ -28,12 +29,14 @@ func (r Result) Rows(q Query) (*Rows, error) {
 	if err != nil {
 		return nil, err
 	}
-	stream := &Rows{Type: field.Type.Name}
+	stream := &Rows{Type: field.Type.Name, Hints: r.amountHints(q)}
 	for _, c := range columns {
 		if t.Columns[c].Kind.Nested() {
 			return nil, rfc.Invalid("columns", "%s has fields of its own, which no cell can hold; name the other columns", t.Columns[c].Name)
 		}
-		stream.Columns = append(stream.Columns, t.Columns[c])
+		column := t.Columns[c]
+		column.Name = r.heading(q.Path, column.Name)
+		stream.Columns = append(stream.Columns, column)
 	}
 	stream.Rows = func(yield func([]sql.NullString, error) bool) {
 		cells := make([]sql.NullString, len(columns))

@@ -23,7 +23,6 @@ type fetchIn struct {
 type fetchOut struct {
 	*sheets.Receipt
 	held.Page
-	Hints []string `json:"hints,omitempty"`
 }
 
 var fetchResult = tools.Tool[fetchIn, fetchOut]{
@@ -66,6 +65,6 @@ func saveHeldResult(ctx context.Context, env tools.Env, in fetchIn, query held.Q
 	if err != nil {
 		return nil, err
 	}
-	page := held.Page{Columns: rfc.FieldNames(rows.Columns), Rows: saved.Sample, Total: saved.RowCount}
-	return &fetchOut{Receipt: &saved.Receipt, Page: page, Hints: saved.Hints}, nil
+	page := held.Page{Columns: rfc.FieldNames(rows.Columns), Rows: saved.Sample, Total: saved.RowCount, Hints: append(rows.Hints, saved.Hints...)}
+	return &fetchOut{Receipt: &saved.Receipt, Page: page}, nil
 }
