@@ -41,6 +41,8 @@ type logon struct {
 	token atomic.Pointer[string]
 	// established says that the cookies are enough for the next request.
 	established atomic.Bool
+	// mayBeStateful is set once a stateless request has brought the logon's cookies.
+	mayBeStateful atomic.Bool
 }
 
 func newLogon() *logon {
@@ -182,6 +184,9 @@ func (s *httpSession) ended(req *Request, resp *Response) error {
 // withToken sends req. If req needs a CSRF token and no earlier answer had one, it fetches
 // one first.
 func (s *httpSession) withToken(ctx context.Context, l *logon, req *Request) (*Response, error) {
+	if resp, err := s.logOnFirst(ctx, l); resp != nil || err != nil {
+		return resp, err
+	}
 	if req.Method == http.MethodGet {
 		return s.authorized(ctx, l, req)
 	}
@@ -201,6 +206,27 @@ func (s *httpSession) withToken(ctx context.Context, l *logon, req *Request) (*R
 		}
 	}
 	return s.authorized(ctx, l, req)
+}
+
+// logOnFirst logs a stateful session on with a stateless request. If the answer to its first
+// stateful request is then lost, a logoff still ends the session, because SAP ends all the
+// sessions of a logon with it. It returns SAP's answer only if that shows a failed logon.
+func (s *httpSession) logOnFirst(ctx context.Context, l *logon) (*Response, error) {
+	if s.stateful && !l.mayBeStateful.Load() && !s.route.cookieless.Load() {
+		probe := Probe()
+		resp, err := s.authorized(ctx, l, probe)
+		if err != nil {
+			return nil, rfc.Unsent(err)
+		}
+		if sessionEnded(probe, resp) {
+			resp.unsent = true
+			return resp, nil
+		}
+		// The token is fetched again, so that we have the session's own cookie before it takes a lock.
+		l.token.Store(nil)
+	}
+	l.mayBeStateful.Store(true)
+	return nil, nil
 }
 
 // authorized sends req with a bearer token, with the cookies of a logon, or as a new logon.
@@ -299,7 +325,7 @@ func (s *httpSession) send(ctx context.Context, l *logon, req *Request, authoriz
 	if authorization != "" || !l.established.Load() {
 		header.Set("X-Sap-Saml2", "disabled")
 	}
-	if s.stateful {
+	if s.stateful && l.mayBeStateful.Load() {
 		header.Set(headerSession, "stateful")
 	}
 	if token := l.token.Load(); token != nil {

@@ -56,6 +56,7 @@ func (s *Set) CountCall(tool, outcome string, started time.Time) {
 func (s *Set) ServeHTTP(w http.ResponseWriter, _ *http.Request) {
 	w.Header().Set("Content-Type", "text/plain; version=0.0.4; charset=utf-8")
 	s.set.WritePrometheus(w)
+	writeGoroutines(w)
 	vm.WriteProcessMetrics(w)
 	vm.WriteFDMetrics(w)
 }

@@ -23,6 +23,8 @@ const (
 // usage is what the steady server holds.
 type usage struct {
 	goroutines, sockets, threads int
+	// running counts the goroutines by their function.
+	running map[string]int
 	// files leaves out those of SQLite. Of those, mostOnOneDatabase is the most handles on one.
 	files, mostOnOneDatabase int
 	// transactions, sessions and requests are those that are open.
@@ -55,6 +57,15 @@ func (r *run) usage() usage {
 		liveHeap: metric("go_memstats_next_gc_bytes") * 100 / (100 + gcPercent) >> 10,
 		foreign:  (testkit.Memory(r.t, pid, "RssAnon") - metric("go_memstats_sys_bytes") + metric("go_memstats_heap_released_bytes")) >> 10,
 	}
+	u.running = map[string]int{}
+	for name, count := range metrics {
+		if function, ok := strings.CutPrefix(name, "rfc_mcp_goroutines{function="); ok {
+			u.running[strings.Trim(function, `"}`)] = count
+		}
+	}
+	if len(u.running) == 0 {
+		r.t.Fatal("the metrics name no goroutine")
+	}
 	for name, handles := range r.openFiles() {
 		switch {
 		case name == socket:
@@ -65,6 +76,12 @@ func (r *run) usage() usage {
 			u.files += handles
 		}
 	}
+	return u
+}
+
+// inShort leaves out the long list of goroutines of a busy server.
+func (u usage) inShort() usage {
+	u.running = nil
 	return u
 }
 
@@ -86,32 +103,56 @@ func (r *run) openFiles() map[string]int {
 	return counts
 }
 
+// mostIdleSessions is what one SAP user's pools keep: the sessions for reads, one for
+// look-ups, and two for each transaction of a load.
+const mostIdleSessions = poolSize + 1 + 2*maxOpen
+
+// fixedGoroutines are the most that a server at rest has of each kind, however long it has worked.
+var fixedGoroutines = map[string]int{
+	"main.main": 1, "httpserver.Serve": 1, "signal.NotifyContext": 1, "signal.loop": 1,
+	// The request for the metrics is being served.
+	"http.(*conn).serve": 1, "http.(*connReader).backgroundRead": 1,
+	// These end idle MCP sessions, and the idle identities of the two systems that have them.
+	"server.(*StreamableHTTPServer).startSessionSweeper": 1, "app.(*callers).startSweeping": 2,
+	// Each open database has one: tokens, passwords, the console's sessions, the catalogue, and the journal's handles.
+	"sql.(*DB).connectionOpener": 7,
+	// An idle session of the native driver answers SAP's pings. One system has that driver and a shared user.
+	"ni.(*Link).Attend": mostIdleSessions,
+}
+
+// leakedGoroutines names those that are no fixed cost.
+func (u usage) leakedGoroutines() (names []string) {
+	for function, count := range u.running {
+		if named, _, _ := strings.Cut(function, ".func"); count > fixedGoroutines[named] {
+			names = append(names, fmt.Sprint(count, " of ", function))
+		}
+	}
+	return names
+}
+
 // checkLeaks compares the server at rest with how it was before the load, and
 // its memory with how it was under way.
 func (r *run) checkLeaks(before, underWay usage) {
-	const moreFiles, moreGoroutines = 2, 2
+	const moreFiles = 2
 	// SQLite keeps the handle of a closed connection while another has the file locked. So
 	// a database has as many as it ever had connections at once.
 	const databaseHandles = 16
-	const lookupSessions, otherSockets = 1, 2
-	// The sessions of callers who are their own users end when they are idle. A load may
-	// have twice as many sessions as transactions.
+	const otherSockets = 2
+	// The sessions of callers who are their own users end when they are idle.
 	const systemsWithOneUser = 3
-	mostSockets := systemsWithOneUser*(poolSize+lookupSessions+2*maxOpen) + otherSockets
+	mostSockets := systemsWithOneUser*mostIdleSessions + otherSockets
 	var after usage
 	var locks int
 	atRest := func() bool {
 		r.web.CloseIdleConnections()
 		r.site.adt.each((*link).cut) // idle ones, each with two goroutines
 		after, locks = r.usage(), r.site.sandboxStats().Locks
-		// An idle session of the native driver has a goroutine that answers SAP's pings.
-		mostGoroutines := before.goroutines + moreGoroutines + after.sockets
-		return after.transactions+after.sessions+after.requests+locks == 0 && after.goroutines <= mostGoroutines &&
+		return after.transactions+after.sessions+after.requests+locks == 0 && after.leakedGoroutines() == nil &&
 			after.files <= before.files+moreFiles && after.mostOnOneDatabase <= databaseHandles && after.sockets <= mostSockets
 	}
 	for deadline := time.Now().Add(30 * time.Second); !atRest(); time.Sleep(100 * time.Millisecond) {
 		if time.Now().After(deadline) {
-			r.t.Errorf("something has leaked: SAP holds %d locks, and the server %+v", locks, after)
+			r.t.Errorf("something has leaked: SAP holds %d locks, the goroutines %v are too many, and the server has %+v", locks, after.leakedGoroutines(), after)
 			break
 		}
 	}
@@ -120,19 +161,17 @@ func (r *run) checkLeaks(before, underWay usage) {
 	}
 	r.t.Log("open at the end:", r.openFiles())
 	r.t.Logf("before: %+v", before)
-	r.t.Logf("a third in: %+v", underWay)
+	r.t.Logf("a third in: %+v", underWay.inShort())
 	r.t.Logf("after:  %+v, at most %d MiB resident", after, r.checkMemory(r.site.steady)>>20)
 }
 
 // checkSessions is for when the servers have ended.
 func (r *run) checkSessions() {
-	strays := int(r.site.adt.strays.Load().Load())
-	for deadline := time.Now().Add(15 * time.Second); r.site.sandboxStats().OpenSessions > strays && time.Now().Before(deadline); {
+	for deadline := time.Now().Add(15 * time.Second); r.site.sandboxStats().OpenSessions > 0 && time.Now().Before(deadline); {
 		time.Sleep(50 * time.Millisecond)
 	}
-	left := r.site.sandboxStats().OpenSessions
-	if r.t.Logf("sessions: %d are left at SAP; the first answer of %d was lost", left, strays); left > strays {
-		r.t.Error("sessions have leaked")
+	if left := r.site.sandboxStats().OpenSessions; left > 0 {
+		r.t.Errorf("%d sessions are left at SAP", left)
 	}
 }
 

@@ -26,16 +26,10 @@ type relay struct {
 	mu     sync.Mutex
 	random *rand.Rand
 	links  map[*link]bool
-	// strays counts the stateful ADT sessions that the present sandbox was asked
-	// for and whose cookie no client has shown. A client cannot end a session
-	// that it has never heard of; issued has those that it may yet show.
-	strays atomic.Pointer[atomic.Int32]
-	issued sync.Map
 }
 
 type link struct {
 	client, sap net.Conn
-	strays      *atomic.Int32
 	// dropReply cuts the link when SAP next answers.
 	dropReply atomic.Bool
 	// frozen is the time, in Unix nanoseconds, until which nothing passes.
@@ -48,7 +42,6 @@ func newRelay(t *testing.T, random *rand.Rand, faults *tally) *relay {
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
 	check(t, err)
 	r := &relay{listener: listener, random: random, faults: faults, links: map[*link]bool{}}
-	r.strays.Store(new(atomic.Int32))
 	r.work.Go(func() {
 		for {
 			client, err := listener.Accept()
@@ -75,39 +68,15 @@ func (r *relay) serve(client net.Conn) {
 	if config := r.secure.Load(); config != nil {
 		sap = tls.Client(sap, config)
 	}
-	l := &link{client: client, sap: sap, strays: r.strays.Load()}
+	l := &link{client: client, sap: sap}
 	r.mu.Lock()
 	r.links[l] = true
 	r.mu.Unlock()
-	r.work.Go(func() {
-		l.pump(client, sap, func(reply []byte) bool {
-			if id := sessionIn(reply); id != "" {
-				r.issued.Store(id, l.strays)
-			}
-			return !l.dropReply.Load()
-		})
-	})
-	l.pump(sap, client, func(request []byte) bool {
-		r.countStrays(l, request)
-		return r.pass(l, request)
-	})
+	r.work.Go(func() { l.pump(client, sap, func([]byte) bool { return !l.dropReply.Load() }) })
+	l.pump(sap, client, func(request []byte) bool { return r.pass(l, request) })
 	r.mu.Lock()
 	delete(r.links, l)
 	r.mu.Unlock()
-}
-
-func sessionIn(message []byte) string {
-	_, rest, _ := bytes.Cut(message, []byte("sap-contextid=SID"))
-	return string(rest[:max(0, bytes.IndexAny(rest, ";\r"))])
-}
-
-func (r *relay) countStrays(l *link, request []byte) {
-	id := sessionIn(request)
-	if strays, first := r.issued.LoadAndDelete(id); first {
-		strays.(*atomic.Int32).Add(-1)
-	} else if id == "" && bytes.Contains(request, []byte("Sessiontype: stateful")) {
-		l.strays.Add(1)
-	}
 }
 
 func (l *link) pump(to, from net.Conn, pass func([]byte) bool) {

@@ -75,7 +75,6 @@ func (s *site) startSandbox() {
 	roots := x509.NewCertPool()
 	roots.AppendCertsFromPEM(certificate)
 	s.adt.secure.Store(&tls.Config{RootCAs: roots, ServerName: "127.0.0.1"})
-	s.adt.strays.Store(new(atomic.Int32))
 	s.rfc.target.Store(&at.RFC)
 	s.adt.target.Store(new(strings.TrimPrefix(at.ADT, "https://")))
 }

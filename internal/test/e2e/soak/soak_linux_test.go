@@ -150,7 +150,7 @@ func (r *run) load() (underWay usage) {
 			underWay = r.usage()
 		}
 		if i%(faults/10+1) == 0 {
-			r.t.Logf("%4.0fs: %+v", time.Since(start).Seconds(), r.usage())
+			r.t.Logf("%4.0fs: %+v", time.Since(start).Seconds(), r.usage().inShort())
 		}
 		r.site.strike(kinds[i%kindsOfFault], random, i >= faults*2/3)
 	}
