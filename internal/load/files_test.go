@@ -114,7 +114,7 @@ func TestDamagedCellsAreRefusedAndStaySoInTheResult(t *testing.T) {
 
 func TestAnErrorOfAFormulaIsNeverPostedAsText(t *testing.T) {
 	text := customerHeadings
-	for _, value := range strings.Fields("#BLOCKED! #GETTING_DATA #VALEUR! #¿NOMBRE? #N/D #N/B #ССЫЛКА! #NAME? #DIV/0! #1!") {
+	for value := range strings.FieldsSeq("#BLOCKED! #GETTING_DATA #VALEUR! #¿NOMBRE? #N/D #N/B #ССЫЛКА! #NAME? #DIV/0! #1!") {
 		text += value + ",Bonn,DE\n"
 	}
 	expect(t, start(t, agent.Options{}).post(createCustomer, text), "1 posted, 9 failed")

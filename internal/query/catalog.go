@@ -16,16 +16,28 @@ import (
 type catalog struct {
 	service *Service
 	tables  map[string]*plan.Table
+	links   map[linkKey]*table.CurrencyLink
 }
 
-func newCatalog(s *Service) *catalog { return &catalog{s, map[string]*plan.Table{}} }
+// linkKey is what all amounts of a table with the same currency share.
+type linkKey struct{ table, refTable, refField, dataType string }
+
+func newCatalog(s *Service) *catalog {
+	return &catalog{s, map[string]*plan.Table{}, map[linkKey]*table.CurrencyLink{}}
+}
 
 func (c *catalog) Currencies(ctx context.Context) (ddic.Currencies, error) {
 	return c.service.config.Tables.Currencies(ctx)
 }
 
 func (c *catalog) CurrencyLink(ctx context.Context, t *plan.Table, amount *ddic.Field) (*table.CurrencyLink, error) {
-	return c.service.config.Tables.FindCurrencyLink(ctx, t.Type, amount)
+	key := linkKey{t.Name, amount.RefTable, amount.RefField, amount.DataType}
+	if link, isKnown := c.links[key]; isKnown {
+		return link, nil
+	}
+	link, err := c.service.config.Tables.FindCurrencyLink(ctx, t.Type, amount)
+	c.links[key] = link
+	return link, err
 }
 
 // CheckColumn asks only where a column may be secret, so that its denial comes before any

@@ -53,12 +53,14 @@ func (r *Reader) prepareAmounts(ctx context.Context, conditions []Condition) err
 		used = append(used, rfc.Name(c.Field))
 	}
 	r.amounts = map[*ddic.Field]*amount{}
+	// A table may have a hundred amounts, in a few currencies.
+	found := map[ddic.Reference]*amount{}
 	for i := range r.layout.Fields {
 		f := &r.layout.Fields[i]
 		if f.DataType != "CURR" || !slices.Contains(used, f.Name) || slices.Contains(r.storedAmounts, f.Name) {
 			continue
 		}
-		a, err := r.findCurrency(ctx, f)
+		a, err := r.findCurrency(ctx, f, found)
 		if a != nil && r.currencies == nil {
 			r.currencies, err = r.service.Currencies(ctx)
 		}
@@ -83,28 +85,28 @@ func (r *Reader) prepareAmounts(ctx context.Context, conditions []Condition) err
 }
 
 // findCurrency returns nil if the amount's currency cannot be known.
-func (r *Reader) findCurrency(ctx context.Context, f *ddic.Field) (*amount, error) {
+func (r *Reader) findCurrency(ctx context.Context, f *ddic.Field, found map[ddic.Reference]*amount) (*amount, error) {
 	if f.Decimals != ddic.UsualDecimals {
 		return nil, nil
 	}
 	if own := r.layout.Field(f.RefField); f.RefTable == r.Table && own != nil {
 		return &amount{own: own}, nil
 	}
-	for _, l := range r.links {
-		if l.Table == f.RefTable && l.Currency == f.RefField {
-			return &amount{linked: l}, nil
-		}
+	reference := ddic.Reference{Type: f.RefTable, Field: f.RefField}
+	if a, isKnown := found[reference]; isKnown {
+		return a, nil
 	}
 	link, err := r.service.FindCurrencyLink(ctx, r.layout, f)
 	if link == nil || slices.ContainsFunc(link.Keys, r.secrets.Has) {
+		found[reference] = nil
 		return nil, err
 	}
 	l := &linkedCurrencies{CurrencyLink: link}
 	for _, name := range link.Keys {
 		l.columns = append(l.columns, r.column(r.layout.Field(name)))
 	}
-	r.links = append(r.links, l)
-	return &amount{linked: l}, nil
+	r.links, found[reference] = append(r.links, l), &amount{linked: l}
+	return found[reference], nil
 }
 
 func (r *Reader) whyStored(f *ddic.Field, hasCurrency bool) string {

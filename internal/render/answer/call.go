@@ -179,12 +179,22 @@ func (d *draft) howToFetch() string {
 
 // heldOutputs returns all that SAP returned, also what the answer does not show.
 func heldOutputs(result *call.Result) held.Result {
-	all := held.Result{Function: &rfc.Function{Name: result.Function}, Out: rfc.Params{}}
+	all := held.Result{Function: &rfc.Function{Name: result.Function}, Out: rfc.Params{}, Amounts: map[string]held.AmountNotes{}}
 	for _, o := range result.Outputs {
 		all.Function.Parameters = append(all.Function.Parameters, rfc.Parameter{Field: *o.Field})
-		all.Out[o.Field.Name], all.Doubts = o.Value, append(all.Doubts, o.Doubts...)
+		all.Out[o.Field.Name], all.Amounts[o.Field.Name] = o.Value, amountNotes(o.Doubts)
 	}
 	return all
+}
+
+func amountNotes(doubts []amounts.Doubt) held.AmountNotes {
+	notes := held.AmountNotes{Hints: amounts.Explain(doubts)}
+	for _, d := range doubts {
+		if d.Problem != "" {
+			notes.Stored = append(notes.Stored, d.Column)
+		}
+	}
+	return notes
 }
 
 // asFirstStored returns the answer to a call whose result the first version stored

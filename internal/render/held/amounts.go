@@ -5,30 +5,31 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/rfcmcp/rfc-mcp/internal/call/amounts"
 	"github.com/rfcmcp/rfc-mcp/rfc"
 )
 
-// mayBeStored ends the heading of a column in which some amounts are not real ones. A
-// file is passed on without the hints of its answer.
+// AmountNotes are about the amounts of one parameter that are not plainly real ones.
+type AmountNotes struct {
+	Hints []string
+	// Stored has the paths of the columns in which some amount is as stored, such as ITEMS.PRICE.
+	Stored []string
+}
+
+// mayBeStored ends the heading of such a column, because a file is passed on without hints.
 const mayBeStored = "_MAY_BE_AS_STORED"
 
 var rowNumber = regexp.MustCompile(`\[\d+\]`)
 
-func columnPath(path string) string { return rowNumber.ReplaceAllString(rfc.Name(path), "") }
+func columnPath(q Query) string { return rowNumber.ReplaceAllString(rfc.Name(q.Path), "") }
 
-// amountHints explains the amounts that a query may show.
-func (r Result) amountHints(q Query) []string {
-	path := columnPath(q.Path) + "."
-	return amounts.Explain(slices.DeleteFunc(slices.Clone(r.Doubts), func(d amounts.Doubt) bool {
-		return !strings.HasPrefix(d.Column+".", path) && !strings.HasPrefix(path, d.Column+".")
-	}))
+func (r Result) amountNotes(q Query) AmountNotes {
+	parameter, _, _ := strings.Cut(columnPath(q), ".")
+	return r.Amounts[parameter]
 }
 
-// heading returns what a file calls a column of the table at a path.
-func (r Result) heading(path, column string) string {
-	isStored := func(d amounts.Doubt) bool { return d.Problem != "" && d.Column == columnPath(path)+"."+column }
-	if slices.ContainsFunc(r.Doubts, isStored) {
+// heading returns what a file calls a column of the table that a query names.
+func (r Result) heading(q Query, column string) string {
+	if slices.Contains(r.amountNotes(q).Stored, columnPath(q)+"."+column) {
 		return column + mayBeStored
 	}
 	return column

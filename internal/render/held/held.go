@@ -9,7 +9,6 @@ import (
 	"sync"
 	"time"
 
-	"github.com/rfcmcp/rfc-mcp/internal/call/amounts"
 	"github.com/rfcmcp/rfc-mcp/internal/errtext"
 	"github.com/rfcmcp/rfc-mcp/rfc"
 	"github.com/rfcmcp/rfc-mcp/rfc/fault"
@@ -31,8 +30,8 @@ func newID() string { return "res_" + strings.ToLower(rand.Text()) }
 type Result struct {
 	Function *rfc.Function
 	Out      rfc.Params
-	// Doubts are about the amounts in Out that are not plainly real ones.
-	Doubts []amounts.Doubt
+	// Amounts is by the name of the parameter.
+	Amounts map[string]AmountNotes
 }
 
 type entry struct {

@@ -40,7 +40,7 @@ func (r Result) Page(q Query, limits render.Limits) (*Page, error) {
 	if !field.Kind.Nested() {
 		page := textPage(field.Display(value.Text), q, limits.Bytes)
 		if field.Kind == rfc.KindPacked {
-			page.Hints = r.amountHints(q)
+			page.Hints = r.amountNotes(q).Hints
 		}
 		return page, nil
 	}
@@ -49,7 +49,7 @@ func (r Result) Page(q Query, limits render.Limits) (*Page, error) {
 	if err != nil {
 		return nil, err
 	}
-	page := &Page{Columns: []string{}, Total: t.Len(), Hints: r.amountHints(q)}
+	page := &Page{Columns: []string{}, Total: t.Len(), Hints: r.amountNotes(q).Hints}
 	for _, c := range columns {
 		page.Columns = append(page.Columns, t.Columns[c].Name)
 	}

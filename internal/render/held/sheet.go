@@ -29,13 +29,13 @@ func (r Result) Rows(q Query) (*Rows, error) {
 	if err != nil {
 		return nil, err
 	}
-	stream := &Rows{Type: field.Type.Name, Hints: r.amountHints(q)}
+	stream := &Rows{Type: field.Type.Name, Hints: r.amountNotes(q).Hints}
 	for _, c := range columns {
 		if t.Columns[c].Kind.Nested() {
 			return nil, rfc.Invalid("columns", "%s has fields of its own, which no cell can hold; name the other columns", t.Columns[c].Name)
 		}
 		column := t.Columns[c]
-		column.Name = r.heading(q.Path, column.Name)
+		column.Name = r.heading(q, column.Name)
 		stream.Columns = append(stream.Columns, column)
 	}
 	stream.Rows = func(yield func([]sql.NullString, error) bool) {

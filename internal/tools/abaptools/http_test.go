@@ -77,6 +77,15 @@ func TestWhatHasExpiredIsRenewedAndSessionsEndWithTheServer(t *testing.T) {
 	want(t, "open sessions", b.SAP.Stats().OpenSessions, 0)
 }
 
+func TestSessionWhoseFirstAnswerIsLostIsStillEnded(t *testing.T) {
+	t.Parallel()
+	b := start(t, adtOnly, agent.Options{})
+	b.SAP.ADT.Inject(workbench.Fault{Method: "GET", URI: "core/discovery", Applied: true, Drop: true})
+	b.edit("class", revenue, "transport", openRequest, "edits", replace("ADD fare TO total.", "total = total + fare.")).Fails("unavailable")
+	b.Close()
+	want(t, "open sessions", b.SAP.Stats().OpenSessions, 0)
+}
+
 func TestSessionThatEndsUnderALockIsNotReplaced(t *testing.T) {
 	t.Parallel()
 	b := start(t, adtOnly, agent.Options{}).withHello()

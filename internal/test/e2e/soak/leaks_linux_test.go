@@ -114,8 +114,9 @@ var fixedGoroutines = map[string]int{
 	"http.(*conn).serve": 1, "http.(*connReader).backgroundRead": 1,
 	// These end idle MCP sessions, and the idle identities of the two systems that have them.
 	"server.(*StreamableHTTPServer).startSessionSweeper": 1, "app.(*callers).startSweeping": 2,
-	// Each open database has one: tokens, passwords, the console's sessions, the catalogue, and the journal's handles.
-	"sql.(*DB).connectionOpener": 7,
+	// Each handle of a database has one. The tokens have two handles and the passwords three.
+	// The journal, the catalogue and the console's sessions have one each.
+	"sql.(*DB).connectionOpener": 8,
 	// An idle session of the native driver answers SAP's pings. One system has that driver and a shared user.
 	"ni.(*Link).Attend": mostIdleSessions,
 }
