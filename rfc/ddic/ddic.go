@@ -162,6 +162,9 @@ func (d *Dictionary) Rows(ctx context.Context, table string, columns []string, w
 // Forget drops what is cached about a type.
 func (d *Dictionary) Forget(name string) { d.cache.types.Forget(name) }
 
+// ForgetTypes drops what is cached about all types.
+func (d *Dictionary) ForgetTypes() { d.cache.types.Clear() }
+
 // Type describes the named type. An unknown name is not an error, because a function may
 // use a type that is declared in a program. The result then has no Class and no fields.
 func (d *Dictionary) Type(ctx context.Context, name string) (*Type, error) {

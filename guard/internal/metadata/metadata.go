@@ -76,9 +76,8 @@ func New(c Config) *Reader {
 
 // ForgetTables drops all that is known about tables and views.
 func (r *Reader) ForgetTables() {
-	for _, name := range r.tables.Clear() {
-		r.dictionary.Forget(name)
-	}
+	r.tables.Clear()
+	r.dictionary.ForgetTypes()
 	r.watchList.Clear()
 	r.personnelComponents.Clear()
 	r.rows.Clear()

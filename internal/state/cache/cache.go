@@ -15,8 +15,6 @@ package cache
 
 import (
 	"context"
-	"maps"
-	"slices"
 	"sync"
 	"time"
 
@@ -74,7 +72,7 @@ func NewWeighted[V any](ttl time.Duration, maxWeight int, weigh func(V) int) *Ca
 		ttlcache.WithDisableTouchOnHit[string, V](),
 	)
 	c := &Cache[V]{ttl: ttl, values: values, weigh: weigh, scale: 1, total: allCaches, loads: map[string]*load[V]{}}
-	c.member = &member{weigh: c.weightInTotal, clear: func() { c.Clear() }}
+	c.member = &member{weigh: c.weightInTotal, clear: c.Clear}
 	return c
 }
 
@@ -181,16 +179,14 @@ func (c *Cache[V]) Forget(key string) {
 	c.values.Delete(key)
 }
 
-// Clear forgets every key, and returns those keys.
-func (c *Cache[V]) Clear() []string {
+// Clear forgets every key.
+func (c *Cache[V]) Clear() {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	keys := slices.AppendSeq(c.values.Keys(), maps.Keys(c.loads))
 	clear(c.loads)
 	// The library's DeleteAll would go on counting the weights of the deleted values.
-	for _, key := range keys {
+	for _, key := range c.values.Keys() {
 		c.values.Delete(key)
 	}
 	c.values.DeleteExpired()
-	return keys
 }

@@ -78,7 +78,7 @@ func TestACallerCanStopWaiting(t *testing.T) {
 func TestAValueThatIsForgottenWhileItLoadsIsNotKept(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		c := cache.New[int](time.Minute, 1)
-		for _, forget := range []func(){func() { c.Forget("key") }, func() { c.Clear() }} {
+		for _, forget := range []func(){func() { c.Forget("key") }, c.Clear} {
 			startLoad(t, c, 1, nil)
 			forget()
 			time.Sleep(2 * time.Second)
@@ -95,12 +95,19 @@ func TestTheWeightsStayWithinTheBound(t *testing.T) {
 		for i := range 98 {
 			c.Set(strconv.Itoa(i), 30)
 		}
-		if kept := slices.Sorted(slices.Values(c.Clear())); !slices.Equal(kept, []string{"95", "96", "97"}) {
-			t.Errorf("it kept %q", kept)
+		var kept []int
+		for i := range 98 {
+			if _, found := c.Peek(strconv.Itoa(i)); found {
+				kept = append(kept, i)
+			}
 		}
+		if !slices.Equal(kept, []int{95, 96, 97}) {
+			t.Errorf("it kept %v", kept)
+		}
+		c.Clear()
 	}
 	c.Set("too heavy", 101)
-	if kept := c.Clear(); len(kept) != 0 {
-		t.Errorf("it kept %q", kept)
+	if _, found := c.Peek("too heavy"); found {
+		t.Error("it kept a value that is heavier than all may be")
 	}
 }
