@@ -3,6 +3,7 @@ package discovery
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"errors"
 	"slices"
 	"strings"
@@ -57,10 +58,10 @@ const (
 func (c *Catalog) Search(ctx context.Context, q Query) (*Matches, error) {
 	problems := &rfc.InvalidError{}
 	if strings.TrimSpace(q.Pattern) == "" || len(q.Pattern) > longestRequest {
-		problems.Add("pattern", "must be a name, a pattern or a few words")
+		problems.Add("pattern", fmt.Sprintf("must be a name, a pattern or a few words, of at most %d bytes", longestRequest))
 	}
 	if len(q.Group) > longestRequest {
-		problems.Add("group", "must be the name or pattern of a function group")
+		problems.Add("group", fmt.Sprintf("must be the name or pattern of a function group, of at most %d bytes", longestRequest))
 	}
 	if err := problems.Err(); err != nil {
 		return nil, err

@@ -24,6 +24,9 @@ func ReadJSONFile(path string) (string, error) {
 		return "", err
 	}
 	defer file.Close()
+	if info, err := file.Stat(); err == nil && info.Size() > maxJSONBytes {
+		return "", errTooLarge(path)
+	}
 	return ReadJSON(path, file)
 }
 
@@ -36,11 +39,15 @@ func ReadJSON(name string, r io.Reader) (string, error) {
 	case err != nil:
 		return "", err
 	case text.Len() > maxJSONBytes:
-		return "", Usagef("%s is over the limit of %d MiB", name, maxJSONBytes>>20)
+		return "", errTooLarge(name)
 	case strings.TrimSpace(text.String()) == "":
 		return "", Usagef("%s is empty; it must hold JSON, at least {}", name)
 	}
 	return text.String(), CheckJSON(name, text.String())
+}
+
+func errTooLarge(name string) error {
+	return Usagef("%s is over the limit of %d MiB", name, maxJSONBytes>>20)
 }
 
 // CheckJSON returns a [UsageError] if text is not JSON. It names the line, the column and

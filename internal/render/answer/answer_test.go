@@ -68,3 +68,16 @@ func TestNoAnswerIsOverItsLimitAndNoOutputIsLost(t *testing.T) {
 		check(r.Outcome(&call.Outcome{Messages: result.Messages, SavedCalls: make([]string, random.IntN(2000))}, failure))
 	}
 }
+
+func TestATableThatWasNotCopiedIsNotOfferedForPaging(t *testing.T) {
+	columns := []rfc.Field{{Name: "ID"}}
+	table := rfc.NewTable(columns)
+	table.Skipped = 9_000_000
+	field := &rfc.Field{Name: "ROWS", Kind: rfc.KindTable, Type: &rfc.Type{Fields: columns}}
+	result := &call.Result{Function: "Z_ANY", Outputs: []call.Output{{Field: field, Value: rfc.Value{Table: table}, Role: call.RoleData}}}
+	r := &answer.Renderer{Held: &held.Store{}, Limits: render.Limits{Rows: 100, Bytes: 5000}}
+	_, err := r.Call(guard.AsLocal(t.Context()), result, nil, rfc.Compact)
+	if !fault.Is(err, fault.ResultTooLarge) || !strings.HasPrefix(fault.Of(err).Hint, "ROWS is too large to hold") {
+		t.Errorf("got %+v", err)
+	}
+}

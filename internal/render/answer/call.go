@@ -174,6 +174,11 @@ func (d *draft) howToFetch() string {
 	if d.hold() == "" {
 		return "It is too large to hold, too."
 	}
+	for _, o := range d.outputs {
+		if t := o.value.Table; t != nil && t.Skipped > 0 {
+			return o.field.Name + " is too large to hold, too, so fetch_result has only the other outputs."
+		}
+	}
 	return "Page through it with fetch_result(result_id, parameter); SAP is not called again."
 }
 

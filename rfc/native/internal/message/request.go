@@ -17,8 +17,6 @@ import (
 )
 
 const (
-	// MaxRequest is the most bytes that a request may have.
-	MaxRequest = 256 << 20
 	// release is the one that we claim. Servers choose the features of the protocol by it.
 	release      = "754"
 	xmlChunkSize = 16 << 10
@@ -91,13 +89,11 @@ func AppendCall(b []byte, f *Function, call *driver.Call) ([]byte, error) {
 		}
 	}
 	w.add(field.End, nil)
-	if len(w.message) > MaxRequest {
-		return b, errRequestTooLong
+	if len(w.message) > value.MaxRequest {
+		return b, value.ErrRequestTooLong
 	}
 	return w.message, nil
 }
-
-var errRequestTooLong = fmt.Errorf("the request is longer than the limit of %d MiB", MaxRequest>>20)
 
 type callWriter struct {
 	message []byte
@@ -132,8 +128,8 @@ func (w *callWriter) addParameter(s *value.Slot, how form, v rfc.Value) (err err
 func (w *callWriter) addRows(s *value.Slot, t *rfc.Table) error {
 	const framing = 10
 	size := t.Len() * (s.Row.Size + framing)
-	if len(w.message)+size > MaxRequest {
-		return errRequestTooLong
+	if len(w.message)+size > value.MaxRequest {
+		return value.ErrRequestTooLong
 	}
 	w.addText(field.TableName, s.Name)
 	w.room = binary.BigEndian.AppendUint32(w.room[:0], uint32(s.Row.Size))

@@ -3,6 +3,7 @@ package value
 import (
 	"bytes"
 	"encoding/hex"
+	"errors"
 	"strings"
 	"testing"
 
@@ -110,6 +111,21 @@ func TestXML(t *testing.T) {
 	v, _ := readDocument(&s, inTable(fullRow))
 	if got, err := AppendXML(nil, &s, v); err != nil || string(got) != inTable(fullRow) {
 		t.Errorf("written as %s, %v", got, err)
+	}
+}
+
+func TestEmptyRowsThatWouldMakeTooMuchXMLAreRefusedBeforeAnyIsWritten(t *testing.T) {
+	wide := Scalar(strings.Repeat("F", 1000), rfc.KindChar, 2, 0)
+	row, err := NewLayout("ROW", wide)
+	if err != nil {
+		t.Fatal(err)
+	}
+	s, rows := Nested("T", rfc.KindTable, row), rfc.NewTable(row.Type.Fields)
+	for range MaxRequest / 2000 {
+		rows.AddRow(rfc.Value{})
+	}
+	if written, err := AppendXML(nil, &s, rfc.Value{Table: rows}); !errors.Is(err, ErrRequestTooLong) || len(written) > 100 {
+		t.Errorf("it wrote %d bytes, and gave %v", len(written), err)
 	}
 }
 

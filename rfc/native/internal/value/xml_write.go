@@ -14,6 +14,12 @@ import (
 // rowElement is the name of a table's rows in XML.
 const rowElement = "item"
 
+// MaxRequest is the most bytes that a request may have.
+const MaxRequest = 256 << 20
+
+// ErrRequestTooLong is the error past [MaxRequest].
+var ErrRequestTooLong = fmt.Errorf("the request is longer than the limit of %d MiB", MaxRequest>>20)
+
 // elementName spells an ABAP name with the characters that XML allows.
 func elementName(name string) string {
 	var element strings.Builder
@@ -71,8 +77,12 @@ func appendXMLRows(b []byte, l *Layout, t *rfc.Table, count int, element string)
 	for column, position := range positions {
 		columnOfSlot[position] = column
 	}
-	start := len(b)
+	start, tagsOfRow := len(b), l.tagBytes()
 	for row := range count {
+		// Even an empty row has all its tags, so a small input can make a huge request.
+		if len(b)+(count-row)*tagsOfRow > MaxRequest {
+			return b, ErrRequestTooLong
+		}
 		const sample = 64
 		if row == sample {
 			// If the other rows are like the first ones, this is the only allocation.
@@ -92,6 +102,16 @@ func appendXMLRows(b []byte, l *Layout, t *rfc.Table, count int, element string)
 		b = appendTag(b, "</", element)
 	}
 	return b, nil
+}
+
+// tagBytes is the length of the tags of a row's own fields.
+func (l *Layout) tagBytes() (length int) {
+	for i := range l.Slots {
+		if name := l.Slots[i].element; name != "" {
+			length += len("<></>") + 2*len(name)
+		}
+	}
+	return length
 }
 
 func appendXMLScalar(b []byte, s *Slot, text string) ([]byte, error) {
