@@ -102,19 +102,21 @@ func TestOIDCTokensAreChecked(t *testing.T) {
 
 	encode := func(text string) string { return base64.RawURLEncoding.EncodeToString([]byte(text)) }
 	for what, token := range map[string]string{
-		"expired":             i.token(agent.Args{"exp": time.Now().Add(-time.Second).Unix()}),
-		"no expiry":           i.token(agent.Args{"exp": nil}),
-		"not yet valid":       i.token(agent.Args{"nbf": time.Now().Add(time.Hour).Unix()}),
-		"wrong audience":      i.token(agent.Args{"aud": "https://other.corp.test/mcp"}),
-		"no audience":         i.token(agent.Args{"aud": nil}),
-		"wrong issuer":        i.token(agent.Args{"iss": i.url + "/other"}),
-		"an ID token":         i.token(agent.Args{"at_hash": "77QmUPtjPfzWtF2AnpK9RQ"}),
-		"one without at_hash": i.token(agent.Args{"nonce": "n-0S6"}),
-		"a logout token":      i.token(agent.Args{"events": agent.Args{}}),
-		"bound to a key":      i.token(agent.Args{"cnf": agent.Args{"jkt": "0ZcOCORZ"}}),
-		"no subject":          i.token(agent.Args{"sub": nil}),
-		"wrong key":           oidctest.SignIDToken(newKey(t), "1", oidc.RS256, i.claims(nil)),
-		"unsigned":            encode(`{"alg":"none"}`) + "." + encode(i.claims(nil)) + ".",
+		"expired":                    i.token(agent.Args{"exp": time.Now().Add(-time.Second).Unix()}),
+		"no expiry":                  i.token(agent.Args{"exp": nil}),
+		"not yet valid":              i.token(agent.Args{"nbf": time.Now().Add(time.Hour).Unix()}),
+		"wrong audience":             i.token(agent.Args{"aud": "https://other.corp.test/mcp"}),
+		"no audience":                i.token(agent.Args{"aud": nil}),
+		"wrong issuer":               i.token(agent.Args{"iss": i.url + "/other"}),
+		"an ID token":                i.token(agent.Args{"at_hash": "77QmUPtjPfzWtF2AnpK9RQ"}),
+		"one without at_hash":        i.token(agent.Args{"nonce": "n-0S6"}),
+		"a logout token":             i.token(agent.Args{"events": agent.Args{}}),
+		"bound to a key":             i.token(agent.Args{"cnf": agent.Args{"jkt": "0ZcOCORZ"}}),
+		"bound to a certificate":     i.token(agent.Args{"cnf": agent.Args{"x5t#S256": "bwcK0esc"}}),
+		"a subject in other letters": i.token(agent.Args{"sub": nil, "SUB": "DE01"}),
+		"no subject":                 i.token(agent.Args{"sub": nil}),
+		"wrong key":                  oidctest.SignIDToken(newKey(t), "1", oidc.RS256, i.claims(nil)),
+		"unsigned":                   encode(`{"alg":"none"}`) + "." + encode(i.claims(nil)) + ".",
 	} {
 		wantStatus(t, what, s.Do("GET /metrics", token, ""), 401)
 	}

@@ -83,8 +83,12 @@ func (i *issuer) caller(ctx context.Context, raw string) (guard.Caller, error) {
 	}
 	const longestSubject = 255 // The OIDC specification sets this limit.
 	var claims map[string]any
-	isBadSubject := token.Subject == "" || len(token.Subject) > longestSubject || strings.ContainsFunc(token.Subject, unicode.IsControl)
-	if isBadSubject || token.Claims(&claims) != nil {
+	if token.Claims(&claims) != nil {
+		return guard.Caller{}, ErrInvalid
+	}
+	// The library ignores the case of a claim's name, and would take a site's own "Sub" for the subject.
+	subject, _ := claims["sub"].(string)
+	if subject == "" || len(subject) > longestSubject || strings.ContainsFunc(subject, unicode.IsControl) {
 		return guard.Caller{}, ErrInvalid
 	}
 	if cause := whyNoBearerToken(claims); cause != "" {
@@ -95,7 +99,7 @@ func (i *issuer) caller(ctx context.Context, raw string) (guard.Caller, error) {
 	for _, p := range i.config.Profiles {
 		if p.Role == "*" || slices.Contains(held, p.Role) {
 			return guard.Caller{
-				Name: "oidc:" + token.Subject + "@" + i.config.Issuer, SAPUser: i.sapUser(claims),
+				Name: "oidc:" + subject + "@" + i.config.Issuer, SAPUser: i.sapUser(claims),
 				ReadOnly: p.ReadOnly, Systems: p.Systems, Approver: p.Approver, Admin: p.Admin,
 			}, nil
 		}
@@ -115,8 +119,8 @@ func whyNoBearerToken(claims map[string]any) (cause string) {
 		return "it is an ID token, not an access token"
 	case has("events"):
 		return "it reports an event, such as a logout, and is not an access token"
-	case len(claimValues(claims, "cnf.jkt")) > 0:
-		return "it is bound to a key by DPoP, which this server does not check"
+	case has("cnf"):
+		return "it is bound to a client's key or certificate, which this server does not check"
 	}
 	return ""
 }
