@@ -33,7 +33,15 @@ var (
 	excelError = regexp.MustCompile(`^(#(N/[ABD]|NV|Н/Д|GETTING_DATA)|#[¡¿]?(` + strings.Join(errorWords, "|") + `)[!?]|#{4,}|Err:\d{3})$`)
 	// shortened is how Excel writes a long number into a CSV file.
 	shortened = regexp.MustCompile(`^\d([.,]\d+)?E\+\d\d+$`)
+	// garbled matches what no language writes, but what other text looks like in Western letters:
+	// Москва as Ìîñêâà, Wałęsa as Wa³êsa, and Müller as MÃ¼ller.
+	garbled = regexp.MustCompile(`[^\x00-\xA0·ÄÖÜäöüß\x{100}-\x{10FFFF}]{5}|[^\PLm][³¹]\p{Ll}|Ã[¡£¤§¨©±³¶¼]`)
 )
+
+func isGarbled(text string) bool {
+	isASCII := utf8.RuneCountInString(text) == len(text)
+	return !isASCII && garbled.MatchString(text)
+}
 
 // damageOf says why a cell cannot be trusted, whatever its column.
 func damageOf(cell sheet.Cell) error {
@@ -53,6 +61,8 @@ func damageOf(cell sheet.Cell) error {
 		return errors.New("was damaged in the file that this one came from; type the right value")
 	case strings.ContainsRune(cell.Text, utf8.RuneError):
 		return errors.New("has a character that was lost in an earlier conversion; type it again")
+	case isGarbled(cell.Text):
+		return errors.New(`has letters that were read in the wrong code page; save the original as "CSV UTF-8" or as .xlsx`)
 	default:
 		return nil
 	}

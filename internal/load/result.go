@@ -12,6 +12,7 @@ import (
 
 	"github.com/rfcmcp/rfc-mcp/internal/load/sheet"
 	"github.com/rfcmcp/rfc-mcp/internal/load/spelling"
+	"github.com/rfcmcp/rfc-mcp/rfc"
 )
 
 const workbookExtension, csvExtension = ".xlsx", ".csv"
@@ -169,6 +170,9 @@ func (w *resultWriter) cells(row sheet.Row, added map[string]string) (cells []sh
 // keepMeaning returns a cell that loads from the result file as the original did from the
 // input. Above all, a cell that was refused must not come back as a sound one.
 func (w *resultWriter) keepMeaning(c *column, cell sheet.Cell) sheet.Cell {
+	if !w.isCSV && len(cell.Text) > sheet.MaxCellLength && rfc.Units(cell.Text) > sheet.MaxCellLength {
+		return sheet.Cell{Column: cell.Column, Text: fixMark + cell.Text} // The workbook will cut it.
+	}
 	// Numbers that become text may change what the other texts show about the decimal mark.
 	numbersBecomeText := w.isCSV && w.table.Separator == 0 && c.isNumeric()
 	if cell.Kind == sheet.Text && !cell.Merged && !numbersBecomeText {

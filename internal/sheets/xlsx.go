@@ -13,6 +13,7 @@ import (
 
 	"github.com/xuri/excelize/v2"
 
+	"github.com/rfcmcp/rfc-mcp/internal/sheets/exact"
 	"github.com/rfcmcp/rfc-mcp/rfc"
 	"github.com/rfcmcp/rfc-mcp/rfc/fault"
 )
@@ -165,7 +166,7 @@ func (w *workbook) toExcel(c *Column, cell typedCell) (excelize.Cell, error) {
 			c.Name, w.row, excelize.TotalCellChars).WithHint("Save as .csv, or leave that column out.")
 	}
 	style, err := w.style(textFormat)
-	return excelize.Cell{StyleID: style, Value: text}, err
+	return excelize.Cell{StyleID: style, Value: exact.Text(text)}, err
 }
 
 func (w *workbook) style(format string) (id int, err error) {

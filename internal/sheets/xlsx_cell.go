@@ -6,6 +6,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/rfcmcp/rfc-mcp/internal/sheets/exact"
 	"github.com/rfcmcp/rfc-mcp/rfc"
 )
 
@@ -78,7 +79,7 @@ func timeCell(text string) typedCell {
 	if err != nil {
 		return typedCell{text: text}
 	}
-	return typedCell{number: clock.Sub(clock.Truncate(24*time.Hour)).Hours() / 24, format: "hh:mm:ss"}
+	return typedCell{number: exact.Days(int64(clock.Sub(clock.Truncate(24 * time.Hour)).Seconds())), format: "hh:mm:ss"}
 }
 
 // spellOutControls writes the characters that XML cannot carry as \u0000, as CSV does.

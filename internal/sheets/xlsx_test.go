@@ -66,6 +66,7 @@ var cellCases = []struct {
 	{kind: rfc.KindTime, value: "235959", want: "23:59:59", isNumber: true},
 	{kind: rfc.KindTime, value: "240000", want: "24:00:00"},
 	{kind: rfc.KindRaw, value: "\x01\xfe", want: "01FE"},
+	{kind: rfc.KindChar, value: "Team _xD83D__xde00_ <site>"},
 }
 
 func saveCases(t *testing.T) *sheets.Saved {

@@ -47,10 +47,12 @@ func readCSV(data []byte, isHeading func(string) bool) (*Sheet, error) {
 // is known, or the top rows are past a limit, it returns the one that is most frequent there.
 func findSeparator(text []byte, isHeading func(string) bool) rune {
 	best, mostKnown := mostFrequentSeparator(text), 0
+	// Under a wrong separator the whole row is one cell, which starts like a heading.
+	isOneHeading := func(cell string) bool { return len(cell) < MaxColumns && isHeading(cell) }
 	for _, separator := range separators {
 		var top collector
 		_ = readRecords(text, separator, &top, top.hasSeenTop) // The wrong separators may well fail.
-		if _, known := top.findHeadings(isHeading); known > mostKnown {
+		if _, known := top.findHeadings(isOneHeading); known > mostKnown {
 			best, mostKnown = separator, known
 		}
 	}

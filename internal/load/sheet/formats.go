@@ -53,7 +53,7 @@ func builtInFormat(id string) format {
 	n, _ := strconv.Atoi(id)
 	between := func(first, last int) bool { return n >= first && n <= last }
 	switch {
-	case between(9, 10):
+	case between(9, 10), between(67, 68):
 		return format{kind: Percent}
 	case between(14, 22), between(27, 36), between(45, 47), between(50, 58), between(71, 81):
 		return format{kind: Date}
@@ -65,10 +65,13 @@ func builtInFormat(id string) format {
 // decoration is the part of a format that is only shown: texts, colours, locales and padding.
 var decoration = regexp.MustCompile(`(?i)"[^"]*"|\[[^\]]*\]|[\\_*].|General|E[+-]`)
 
+// elapsedTime matches a format such as [h], which shows a number of days as hours.
+var elapsedTime = regexp.MustCompile(`(?i)^\[(h+|m+|s+)\]`)
+
 func parseFormat(code string) format {
 	positive, _, _ := strings.Cut(code, ";")
 	switch bare := strings.ToLower(decoration.ReplaceAllString(positive, "")); {
-	case strings.ContainsAny(bare, "ymdhs"):
+	case strings.ContainsAny(bare, "ymdhs"), elapsedTime.MatchString(positive):
 		return format{kind: Date}
 	case strings.Contains(bare, "%"):
 		return format{kind: Percent}

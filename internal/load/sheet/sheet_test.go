@@ -22,8 +22,8 @@ func workbook(tab string, more ...string) []byte {
 		"xl/_rels/workbook.xml.rels": `<R><R Id="1" Target="/xl/one.xml"/><R Id="2" Type="x/sharedStrings" Target="texts.xml"/>` +
 			`<R Id="3" Type="x/styles" Target="styles.xml"/></R>`,
 		"xl/styles.xml": `<s><numFmt numFmtId="164" formatCode="00000"/><numFmt numFmtId="165" formatCode="[Red]0.00&quot; days&quot;"/>` +
-			`<cellStyleXfs><xf numFmtId="14"/></cellStyleXfs><cellXfs><xf numFmtId="0"/><xf numFmtId="14"/><xf numFmtId="164"/>` +
-			`<xf numFmtId="165"/><xf numFmtId="9"/></cellXfs></s>`,
+			`<numFmt numFmtId="166" formatCode="[h]"/><cellStyleXfs><xf numFmtId="14"/></cellStyleXfs><cellXfs><xf numFmtId="0"/><xf numFmtId="14"/><xf numFmtId="164"/>` +
+			`<xf numFmtId="165"/><xf numFmtId="9"/><xf numFmtId="67"/><xf numFmtId="166"/></cellXfs></s>`,
 		"xl/one.xml": `<worksheet><row><c t="inlineStr"><is><t>A</t></is></c></row>` + tab + `</worksheet>`,
 	}
 	for pair := range slices.Chunk(more, 2) {
@@ -40,7 +40,7 @@ func workbook(tab string, more ...string) []byte {
 }
 
 func TestCellsKeepWhatExcelKnows(t *testing.T) {
-	texts := `<sst><si><r><t>Tō</t></r><r><t>kyō_x000A__x005F_x0041_</t></r><rPh><t>aid</t></rPh></si></sst>`
+	texts := `<sst><si><r><t>Tō</t></r><r><t>kyō_x000A__x005F_x0041_</t></r><rPh><t>aid</t></rPh></si><si><t>_xD842__xDFB7_田 _xD842_</t></si></sst>`
 	for cell, want := range map[string]sheet.Cell{
 		`<c><v>0.30000000000000004</v></c>`:       {Kind: sheet.Number, Text: "0.3"},
 		`<c><v>1.23456789012346E+17</v></c>`:      {Kind: sheet.Number, Text: "123456789012346000"},
@@ -52,6 +52,9 @@ func TestCellsKeepWhatExcelKnows(t *testing.T) {
 		`<c s="1"><v>60</v></c>`:                  {Text: "########"},
 		`<c t="d"><v>2027-01-02T00:00:00</v></c>`: {Kind: sheet.Date, Text: "2027-01-02"},
 		`<c t="s"><v>0</v></c>`:                   {Text: "Tōkyō\n_x0041_"},
+		`<c t="s"><v>1</v></c>`:                   {Text: "𠮷田 \uFFFD"},
+		`<c s="5"><v>0.19</v></c>`:                {Kind: sheet.Percent, Text: "0.19"},
+		`<c s="6"><v>0.25</v></c>`:                {Kind: sheet.Date, Text: "06:00:00"},
 		`<c><f>1+1</f><v>2</v></c>`:               {Kind: sheet.Number, Text: "2"},
 		`<c><f>1+1</f><v/></c>`:                   {Kind: sheet.NoValue, Text: "formula"},
 		`<c t="str"><f>1+1</f></c>`:               {Kind: sheet.NoValue, Text: "formula"},
@@ -98,6 +101,21 @@ func TestFilesPastALimitOrOfAnotherKindAreRefused(t *testing.T) {
 	}
 }
 
+func TestTooManyColumnsAreNotTakenForOneLongHeading(t *testing.T) {
+	startsAsHeading := func(text string) bool { return strings.HasPrefix(text, "A.") }
+	_, err := sheet.Read([]byte("A.B"+strings.Repeat(",#note", sheet.MaxColumns)+"\n1\n"), startsAsHeading)
+	if err == nil || !strings.Contains(err.Error(), "more than 1000 columns") {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestAColumnWithoutWidthIsHidden(t *testing.T) {
+	s, err := sheet.Read(workbook(`<col min="1" max="1" width="9"/><col min="2" max="2" width="0"/>`), isHeading)
+	if err != nil || s.HiddenColumns[0] || !s.HiddenColumns[1] {
+		t.Errorf("got %v, %v", s, err)
+	}
+}
+
 func TestRowsOfACSVFileAreNumberedAsInASpreadsheet(t *testing.T) {
 	s, err := sheet.Read([]byte("Title\r\n\r\nA;B\r\n\"two\r\nlines\";1\r\n;\r\n\r\nA;B\r\nlast;2"), isHeading)
 	if err != nil || s.Headings.Number != 3 || len(s.Rows) != 2 || s.Rows[0].Number != 4 || s.Rows[1].Number != 8 {
@@ -106,7 +124,7 @@ func TestRowsOfACSVFileAreNumberedAsInASpreadsheet(t *testing.T) {
 }
 
 func TestTextComesBackUnchangedAndIsNoFormula(t *testing.T) {
-	pieces := rapid.SampledFrom([]string{"=", "+", "-", "@", "'", `"`, ";", ",", "\t", "\n", " ", "1", "a", "ä", "＝", "_x0041_", "<"})
+	pieces := rapid.SampledFrom([]string{"=", "+", "-", "@", "'", `"`, ";", ",", "\t", "\n", " ", "1", "a", "ä", "＝", "_x0041_", "x0042_", "_xD83D_", "<"})
 	rapid.Check(t, func(t *rapid.T) {
 		var texts []string
 		for _, parts := range rapid.SliceOfN(rapid.SliceOfN(pieces, 1, 6), 1, 20).Draw(t, "texts") {

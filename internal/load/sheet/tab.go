@@ -73,7 +73,8 @@ func (r *tabReader) start(e xml.StartElement) error {
 	case "col":
 		first, _ := strconv.Atoi(attribute(e, "min"))
 		last, _ := strconv.Atoi(attribute(e, "max"))
-		for column := max(first, 1); isSet(e, "hidden") && column <= min(last, MaxColumns); column++ {
+		hidden := isHidden(e, "width")
+		for column := max(first, 1); hidden && column <= min(last, MaxColumns); column++ {
 			r.hiddenColumns[column-1] = true
 		}
 	case "mergeCell":
@@ -89,6 +90,12 @@ func (r *tabReader) start(e xml.StartElement) error {
 	return nil
 }
 
+// isHidden reports whether a row or a column is marked as hidden, or has the size 0.
+func isHidden(e xml.StartElement, sizeAttribute string) bool {
+	size, err := strconv.ParseFloat(attribute(e, sizeAttribute), 64)
+	return isSet(e, "hidden") || (err == nil && size == 0)
+}
+
 // lastRow is the last one that Excel has.
 const lastRow = 1 << 20
 
@@ -100,9 +107,7 @@ func (r *tabReader) startRow(e xml.StartElement) error {
 	if number <= r.number || number > lastRow {
 		return fmt.Errorf("row %d follows row %d", number, r.number)
 	}
-	height, err := strconv.ParseFloat(attribute(e, "ht"), 64)
-	hasNoHeight := err == nil && height == 0
-	r.number, r.hidden, r.cells, r.cell.column = number, isSet(e, "hidden") || hasNoHeight, r.cells[:0], -1
+	r.number, r.hidden, r.cells, r.cell.column = number, isHidden(e, "ht"), r.cells[:0], -1
 	return nil
 }
 
@@ -161,7 +166,7 @@ func (r *tabReader) content() (Kind, string, error) {
 		}
 		return Text, text, nil
 	case c.kind == "str", c.kind == "e":
-		return Text, unescape(value), nil
+		return Text, tidy(unescape(value)), nil
 	case c.kind == "b" && value == "0":
 		return Text, "FALSE", nil
 	case c.kind == "b":

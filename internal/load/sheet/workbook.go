@@ -1,11 +1,13 @@
 package sheet
 
 import (
+	"bytes"
 	"encoding/xml"
 	"path"
 	"regexp"
 	"strconv"
 	"strings"
+	"unicode/utf16"
 
 	"github.com/rfcmcp/rfc-mcp/internal/errtext"
 	"github.com/rfcmcp/rfc-mcp/rfc/fault"
@@ -159,7 +161,9 @@ func (w *workbook) sharedText(index string) (text string, found bool) {
 // richText joins the runs of a string. It leaves out the reading aids that Japanese
 // versions of Excel store beside them.
 type richText struct {
-	text                 []byte
+	text []byte
+	// runStart is where the current run starts in text. Each run has its own escapes.
+	runStart             int
 	inText, inReadingAid bool
 }
 
@@ -169,7 +173,10 @@ func (r *richText) take(token xml.Token) {
 		r.inText = token.Name.Local == "t"
 		r.inReadingAid = r.inReadingAid || token.Name.Local == "rPh"
 	case xml.EndElement:
-		r.inText = false
+		if run := r.text[r.runStart:]; bytes.Contains(run, []byte("_x")) {
+			r.text = append(r.text[:r.runStart], unescape(string(run))...)
+		}
+		r.inText, r.runStart = false, len(r.text)
 		r.inReadingAid = r.inReadingAid && token.Name.Local != "rPh"
 	case xml.CharData:
 		if r.inText && !r.inReadingAid {
@@ -180,21 +187,28 @@ func (r *richText) take(token xml.Token) {
 
 // finish returns the text, and starts the next one.
 func (r *richText) finish() string {
-	text := unescape(string(r.text))
-	r.text = r.text[:0]
+	text := tidy(string(r.text))
+	r.text, r.runStart = r.text[:0], 0
 	return text
 }
 
-// escaped is how a workbook spells a character that XML cannot hold.
-var escaped = regexp.MustCompile(`_x[0-9A-Fa-f]{4}_`)
+// escaped is how a workbook spells characters that XML cannot hold. Each escape is one
+// unit of UTF-16, so some programs write an emoji or a rare Kanji as two.
+var escaped = regexp.MustCompile(`(_x[0-9A-Fa-f]{4}_)+`)
 
 func unescape(text string) string {
-	if strings.Contains(text, "_x") {
-		text = escaped.ReplaceAllStringFunc(text, func(escape string) string {
-			code, _ := strconv.ParseUint(escape[2:6], 16, 16)
-			return string(rune(code))
-		})
+	if !strings.Contains(text, "_x") {
+		return text
 	}
-	// A CSV reader gives a line end as \n, and both formats must give the same text.
-	return strings.TrimSpace(strings.ReplaceAll(text, "\r\n", "\n"))
+	return escaped.ReplaceAllStringFunc(text, func(escapes string) string {
+		var units []uint16
+		for ; escapes != ""; escapes = escapes[len("_x0000_"):] {
+			unit, _ := strconv.ParseUint(escapes[2:6], 16, 16)
+			units = append(units, uint16(unit))
+		}
+		return string(utf16.Decode(units))
+	})
 }
+
+// tidy gives a text as it comes from a CSV file, where a line end is \n.
+func tidy(text string) string { return strings.TrimSpace(strings.ReplaceAll(text, "\r\n", "\n")) }

@@ -7,10 +7,16 @@ import (
 	"time"
 
 	"github.com/xuri/excelize/v2"
+
+	"github.com/rfcmcp/rfc-mcp/internal/sheets/exact"
 )
 
-// Writer writes the rows of a sheet in order. No cell that it writes is a formula,
-// and [Read] gives each text back unchanged.
+// MaxCellLength is the most UTF-16 units in a cell of a workbook.
+const MaxCellLength = excelize.TotalCellChars
+
+// Writer writes the rows of a sheet in order. No cell that it writes is a formula, and [Read]
+// gives each text back unchanged. But a workbook cuts a text after [MaxCellLength], and has
+// U+FFFD in place of a control character that XML cannot hold.
 type Writer interface {
 	Write(number int, cells []Cell) error
 	// Close completes the file.
@@ -96,7 +102,7 @@ func (w *workbookWriter) value(c Cell) excelize.Cell {
 	case Date:
 		if clock, err := time.Parse(time.TimeOnly, c.Text); err == nil {
 			midnight := time.Date(0, time.January, 1, 0, 0, 0, 0, time.UTC)
-			return excelize.Cell{Value: clock.Sub(midnight).Seconds() / secondsPerDay, StyleID: w.styles.Time}
+			return excelize.Cell{Value: exact.Days(clock.Unix() - midnight.Unix()), StyleID: w.styles.Time}
 		}
 		if day, err := time.Parse(time.DateOnly, c.Text); err == nil {
 			return excelize.Cell{Value: serialOf(day), StyleID: w.styles.Date}
@@ -105,10 +111,10 @@ func (w *workbookWriter) value(c Cell) excelize.Cell {
 			return excelize.Cell{Value: serialOf(moment), StyleID: w.styles.Moment}
 		}
 	}
-	return excelize.Cell{Value: c.Text, StyleID: w.styles.Text}
+	return excelize.Cell{Value: exact.Text(c.Text), StyleID: w.styles.Text}
 }
 
-func serialOf(t time.Time) float64 { return float64(t.Unix()-epoch.Unix()) / secondsPerDay }
+func serialOf(t time.Time) float64 { return exact.Days(t.Unix() - epoch.Unix()) }
 
 func (w *workbookWriter) Close() error {
 	err := w.stream.Flush()
