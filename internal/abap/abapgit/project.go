@@ -136,8 +136,6 @@ const maxFiles = 200_000
 func (w *Workspace) Files(dir string) (files, skipped []string, err error) {
 	err = fs.WalkDir(w.root.FS(), dir, func(name string, entry fs.DirEntry, err error) error {
 		switch {
-		case len(files)+len(skipped) > maxFiles:
-			return fault.New(fault.InvalidArgument, "there are more than %d files under %s", maxFiles, dir).WithHint("Give the path of one repository.")
 		case err != nil && name == dir:
 			return describeError(name, err)
 		case err != nil:
@@ -156,6 +154,9 @@ func (w *Workspace) Files(dir string) (files, skipped []string, err error) {
 			} else {
 				files = append(files, name)
 			}
+		}
+		if len(files)+len(skipped) > maxFiles {
+			return fault.New(fault.InvalidArgument, "there are more than %d files under %s", maxFiles, dir).WithHint("Give the path of one repository.")
 		}
 		return nil
 	})
