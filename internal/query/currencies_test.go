@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/rfcmcp/rfc-mcp/internal/sandbox"
+	"github.com/rfcmcp/rfc-mcp/internal/sandbox/ddic"
 	"github.com/rfcmcp/rfc-mcp/internal/test/agent"
 )
 
@@ -73,8 +74,30 @@ func TestAnAmountThatStaysAsStoredSaysSoInItsName(t *testing.T) {
 		} {
 			ask(a, sql).OK().Has("columns", columns).Mentions("rows", "[[")
 		}
-		for _, where := range []string{"salk3 > 2000", "2000 < salk3", "salk3 IN (0, 2000)", "salk3 BETWEEN 0 AND 2000"} {
+		for _, where := range []string{
+			"salk3 > 2000", "2000 < salk3", "salk3 IN (0, 2000)", "salk3 BETWEEN 0 AND 2000", "salk3 - 2000 > 0",
+			"salk3 > (SELECT 2000)", "salk3 IN (SELECT 2000)", "salk3 > LENGTH(plant) * 500",
+		} {
 			ask(a, "SELECT plant FROM zstock WHERE "+where).Fails("invalid_argument").Mentions("error.message", "WITHOUT_UNIT")
+		}
+	})
+}
+
+func TestANumberOfAnEntityThatOnlyADTDescribesMayBeAStoredAmount(t *testing.T) {
+	options := agent.Options{Env: agent.Env{"POLICY_TABLE_ALLOW_PATTERNS": "Z*, ZENTITY"}}
+	onRoutes(t, []string{withoutRFC}, options, func(t *testing.T, a *agent.Agent) {
+		addLedger(a)
+		a.SAP.Dictionary.View(ddic.Type{Name: "ZENTITY", Class: ddic.ClassEntity, Base: "ZITEM", Source: "ZENTITY"}, "ID ZITEM-ID key\nDMBTR ZITEM-DMBTR")
+		ask(a, "SELECT id, dmbtr FROM zentity WHERE id = 2 AND dmbtr > 0").Has("rows.#", "1").Has("columns", `["ID","DMBTR_AS_STORED"]`)
+		ask(a, "SELECT id FROM zentity WHERE WITHOUT_UNIT(dmbtr) > 1000").Has("rows", "[[2]]")
+		for _, sql := range []string{
+			"SELECT id FROM zentity WHERE dmbtr > 2000",
+			"SELECT dmbtr + 100 FROM zentity",
+			"SELECT id FROM zentity GROUP BY id HAVING SUM(dmbtr) > 2000",
+			"SELECT e.id FROM zentity e JOIN zitem i ON i.dmbtr = e.dmbtr",
+		} {
+			t.Log(sql)
+			ask(a, sql).Fails("invalid_argument").Mentions("error.message", "WITHOUT_UNIT")
 		}
 	})
 }
@@ -102,11 +125,35 @@ func TestACurrencyThatMayNotBeReadIsNotLookedUp(t *testing.T) {
 }
 
 func TestAnAmountWithoutItsCurrencyRowIsNotGuessed(t *testing.T) {
-	onRoutes(t, routes, allTables, func(_ *testing.T, a *agent.Agent) {
+	onRoutes(t, routes, allTables, func(t *testing.T, a *agent.Agent) {
 		addLedger(a)
 		a.SAP.Table(sandbox.Table{Name: "ZORPHAN", Fields: "BUKRS BUKRS key\nDMBTR CURR13.2 ref=ZCOMPANY-WAERS", Data: "JP|1.00\nXX|2.00\nYY|0.00"})
 		read(a, "ZORPHAN", "DMBTR").Has("rows", `[["100"],[null],["0.00"]]`).Has("incomplete", `["DMBTR"]`).Mentions("hints", "currency was not found")
 		ask(a, "SELECT bukrs, SUM(dmbtr) FROM zorphan GROUP BY bukrs").Fails("invalid_argument").Mentions("error.message", "currency is missing")
+
+		for _, op := range []string{">", "=", "<"} {
+			read(a, "ZORPHAN", "BUKRS", "DMBTR", op, 50).Fails("invalid_argument").Mentions("error.message", "missing from ZCOMPANY")
+		}
+		read(a, "ZORPHAN", "BUKRS", "DMBTR", ">", 50, "BUKRS", "=", "XX").Fails("invalid_argument")
+		read(a, "ZORPHAN", "BUKRS", "DMBTR", "<", 500, "BUKRS", "<>", "XX").Has("rows", `[["JP"],["YY"]]`)
+		for _, sql := range []string{
+			"SELECT bukrs FROM zorphan WHERE dmbtr > 50",
+			"SELECT COUNT(*) FROM zorphan WHERE dmbtr IN (0, 200)",
+			"SELECT SUM(CASE WHEN dmbtr > 50 THEN 1 ELSE 0 END) FROM zorphan",
+			"SELECT bukrs FROM zorphan GROUP BY bukrs HAVING SUM(dmbtr) > 50",
+			"SELECT bukrs FROM zorphan ORDER BY WITHOUT_UNIT(dmbtr) DESC LIMIT 1",
+			"SELECT i.id FROM zitem i JOIN zorphan o ON o.bukrs <> i.bukrs AND o.dmbtr > 50",
+			"SELECT id FROM zitem WHERE bukrs IN (SELECT bukrs FROM zorphan WHERE dmbtr > 50)",
+			"SELECT id FROM zitem i LEFT JOIN zhead h ON h.bukrs = i.bukrs AND h.belnr = i.belnr AND h.waers = 'EUR' WHERE wrbtr > 10000",
+		} {
+			t.Log(sql)
+			ask(a, sql).Fails("invalid_argument").Mentions("error.message", "currency is missing")
+		}
+		wantRows(t, a, map[string]string{
+			"SELECT bukrs FROM zorphan WHERE dmbtr > 0 ORDER BY bukrs":                     `[["JP"],["XX"]]`,
+			"SELECT bukrs FROM zorphan WHERE dmbtr < 500 AND bukrs <> 'XX' ORDER BY bukrs": `[["JP"],["YY"]]`,
+			"SELECT bukrs FROM zorphan JOIN zcompany USING (bukrs) WHERE dmbtr > 50":       `[["JP"]]`,
+		})
 	})
 }
 

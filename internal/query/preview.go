@@ -51,6 +51,15 @@ func (r *run) loadByPreview(ctx context.Context, q *plan.Query, s *plan.Selectio
 			return false, err
 		}
 	}
+	if p.MissingCurrencies != nil {
+		missing, _, err := r.config.Preview(ctx, p.MissingCurrencies, 1)
+		if err != nil {
+			return false, r.unlessScanMayWork(err)
+		}
+		if missing.Len() > 0 {
+			return false, rfc.Invalid("sql", "%v", calc.ErrMissingCurrency)
+		}
+	}
 	if err := r.loadAnswer(ctx, p.Source, p.Cells, answer); err != nil {
 		return false, err
 	}

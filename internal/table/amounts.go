@@ -137,10 +137,13 @@ func (r *Reader) readCurrencyOf(c *column) {
 // lookUpCurrencies reads the currencies that the records have in other tables.
 func (r *Reader) lookUpCurrencies(ctx context.Context, records []record) error {
 	for _, l := range r.links {
-		if !l.isShown {
+		if !l.isShown && l.compared == nil {
 			continue
 		}
 		if err := l.lookUp(ctx, r.service, records); err != nil {
+			return err
+		}
+		if err := l.checkCompared(records); err != nil {
 			return err
 		}
 	}
@@ -152,7 +155,7 @@ func (r *Reader) realAmount(c *column, rec record) Cell {
 	stored := rec[c.index]
 	var currency Cell
 	if l := c.amount.linked; l != nil {
-		currency = l.found[l.columns.of(rec).id()]
+		currency = l.currencyOf(rec)
 	} else {
 		currency = rec[c.currency.index]
 	}

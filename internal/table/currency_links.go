@@ -83,11 +83,16 @@ type linkedCurrencies struct {
 	columns keyColumns
 	// isShown is set if an amount in this currency is among the results.
 	isShown bool
+	// compared are the amounts in this currency that a condition compares with a number other than zero.
+	compared []*column
 	// found has the currency of each key. It is not valid if the other table lacks the key.
 	found map[string]Cell
 	// unusual has the keys whose currency does not have two decimals, by their decimals.
 	// It is nil if no condition needs them, or if there are too many for a filter.
 	unusual map[int][]key
+	// all has every key that the read may refer to, if hasAll is set. They are in found too.
+	all    []key
+	hasAll bool
 }
 
 func (k key) id() string { return strings.Join(k, "\xFF") }
@@ -104,6 +109,9 @@ func (l *linkedCurrencies) scan(ctx context.Context, s *Service, where filter.Fi
 // lookUp finds the currencies of the records.
 func (l *linkedCurrencies) lookUp(ctx context.Context, s *Service, records []record) error {
 	const mostKept = 10_000
+	if l.hasAll {
+		return nil
+	}
 	if l.found == nil || len(l.found) > mostKept {
 		l.found = map[string]Cell{}
 	}
@@ -124,6 +132,9 @@ func (l *linkedCurrencies) lookUp(ctx context.Context, s *Service, records []rec
 	}
 	return nil
 }
+
+// currencyOf returns a cell that is not valid if the other table lacks the record's key.
+func (l *linkedCurrencies) currencyOf(rec record) Cell { return l.found[l.columns.of(rec).id()] }
 
 // near keeps the rows that have one of the keys, and those that mix the keys' values.
 // That is a far shorter filter than an exact one.

@@ -84,7 +84,7 @@ func (b *filterBuilder) build(ctx context.Context) (filter.Filter, error) {
 		return filter.Filter{}, nil
 	}
 	for _, l := range b.links {
-		if err := b.findUnusualKeys(ctx, l); err != nil {
+		if err := b.prepareLink(ctx, l); err != nil {
 			return filter.Filter{}, err
 		}
 	}

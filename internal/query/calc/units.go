@@ -19,10 +19,14 @@ func sameUnit(args []string) (string, error) {
 	return args[0], nil
 }
 
+// ErrMissingCurrency means that an outer join has found no currency for an amount other than zero.
+var ErrMissingCurrency = errors.New("the row with an amount's currency is missing, so the real amount is not known. " +
+	"Leave such rows out with an inner join to that table")
+
 // withoutCurrency takes a stored amount for which an outer join has found no currency.
 func withoutCurrency(args []string) (string, error) {
 	if CompareNumbers(args[0], "0") != 0 {
-		return "", errors.New("the row with an amount's currency is missing, so the real amount is not known. Leave such rows out with an inner join to that table")
+		return "", ErrMissingCurrency
 	}
 	return args[0], nil
 }

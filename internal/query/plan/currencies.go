@@ -3,16 +3,13 @@ package plan
 import (
 	"errors"
 	"slices"
-	"strings"
 
-	"github.com/rfcmcp/rfc-mcp/internal/query/calc"
 	"github.com/rfcmcp/rfc-mcp/internal/query/syntax"
-	"github.com/rfcmcp/rfc-mcp/internal/table"
 )
 
 // The currency of an amount may be in another table, as that of BSEG-DMBTR is in T001. If
 // the row has that table's key, the table is joined for the statement. If not, the amount
-// stays as stored, and so is all that is computed from it.
+// stays as stored.
 
 // errOtherRow means that the statement joins the table with a currency, but not by the
 // amount's own key. A join of items to their clearing documents does that.
@@ -98,41 +95,4 @@ func (c *Column) nameForAdvice() string {
 		return c.Name + " (join " + c.Source.Name + " for it)"
 	}
 	return c.Name
-}
-
-// isStored reports whether a value is computed from an amount that is not made real.
-func isStored(e *Expr) bool {
-	switch {
-	case e.Class == calc.Condition || (e.Op == Aggregate && e.Value == "COUNT"):
-		return false
-	case e.Column != nil:
-		return e.Column.isStored
-	case e.Op == Scalar:
-		return e.Query.hasStoredResult(0)
-	default:
-		return slices.ContainsFunc(e.Args, isStored)
-	}
-}
-
-func (q *Query) hasStoredResult(i int) bool {
-	return slices.ContainsFunc(q.Selections, func(s *Selection) bool { return isStored(s.Items[i]) })
-}
-
-func markStoredResults(q *Query) {
-	for i, r := range q.Results {
-		if q.hasStoredResult(i) && !strings.HasSuffix(r.Name, table.AsStored) {
-			q.Results[i].Name += table.AsStored
-		}
-	}
-}
-
-// checkStoredOperands refuses to compare a stored amount with a number, which the caller
-// would take for a real amount, or to add the two.
-func (c unitChecker) checkStoredOperands(e *Expr) {
-	isAmount := func(x *Expr) bool { return x.Money && isStored(x) }
-	isNumber := func(x *Expr) bool { return x.Op == Literal && !x.IsZero() }
-	if i := slices.IndexFunc(e.Args, isAmount); i >= 0 && slices.ContainsFunc(e.Args, isNumber) {
-		c.fail("cannot compare or combine %s with a number, because its currency or that currency's decimals are not known. "+
-			"Join the table with its currency, or write WITHOUT_UNIT(x) for the stored number, which is 1500.00 for 150000 JPY", describe(e.Args[i]))
-	}
 }

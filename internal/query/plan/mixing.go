@@ -71,7 +71,6 @@ func (c unitChecker) checked(e *Expr) *Expr {
 	case e.Op == syntax.InQuery || e.Op == syntax.All:
 		c.checkList(e.Args[0], e.Query)
 	case combinesOperands(e):
-		c.checkStoredOperands(e)
 		c.noteThreshold(e)
 		for i := 1; i < len(e.Args); i++ {
 			out.Args[i] = c.operand(e.Args[0], e.Args[i], out.Args[i])
@@ -81,6 +80,7 @@ func (c unitChecker) checked(e *Expr) *Expr {
 			return NewCondition(syntax.And, NewCondition("=", out.Args[0], out.Args[1].Args[0]), &out)
 		}
 	}
+	c.checkStoredOperands(e)
 	return &out
 }
 

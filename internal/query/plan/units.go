@@ -27,12 +27,14 @@ func (b *binder) columnValue(c *Column, sc *scope) *Expr {
 				"or take the stored numbers with WITHOUT_UNIT(%[1]s)", c.Name, f.RefTable, f.RefField)
 		}
 	}
-	mayBeAmount := f.DataType == "CURR" || (c.Source.Table.OnlyInADT && !c.Integer)
+	// The data preview does not tell an amount from other numbers with decimals.
+	mayBeAmount := f.DataType == "CURR" || (c.Source.Table.OnlyInADT && !c.Integer && f.IntType != "F")
 	if !mayBeAmount {
 		return e
 	}
 	if unit == nil || f.Decimals != ddic.UsualDecimals || !b.loadCurrencies() {
-		b.StoredAmounts, c.isStored = appendOnce(b.StoredAmounts, c.Name), true
+		b.StoredAmounts = appendOnce(b.StoredAmounts, c.Name)
+		c.isStored, e.Money = true, true
 		return e
 	}
 	return NewReal(c.Expr(), unit)

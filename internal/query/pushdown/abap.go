@@ -88,7 +88,7 @@ func (w abapWriter) from(f *plan.From) abap {
 		right = words("(", right, ")")
 	}
 	switch {
-	case f.Join == syntax.FullJoin:
+	case f.Join == syntax.FullJoin, doubtfulAmounts(f.On...) != nil:
 		return ""
 	case f.Join == syntax.InnerJoin && len(f.On) == 0:
 		return words(left, "CROSS JOIN", right)
@@ -175,7 +175,7 @@ func (w abapWriter) subquery(q *plan.Query, needsItem bool) abap {
 	}
 	// A total must be checked here for its units, and the lowest real amount need not be the lowest stored one.
 	hasUnits := func(e *plan.Expr) bool { return e.Op == plan.Aggregate && len(e.Units) > 0 }
-	if plan.Find(q.Exprs(s), hasUnits) != nil {
+	if plan.Find(q.Exprs(s), hasUnits) != nil || doubtfulAmounts(q.Exprs(s)...) != nil {
 		return ""
 	}
 	item := abap("*")

@@ -26,6 +26,9 @@ type Preview struct {
 	// Units is set if that order is right only among rows in one currency or unit. It selects
 	// the different ones of all rows, in the column [UnitName].
 	Units *preview.Query
+	// MissingCurrencies is set if SAP compares amounts whose currency an outer join may not
+	// find. It selects the rows that lack it. The answer is right only if there is none.
+	MissingCurrencies *preview.Query
 
 	statement *plan.Statement
 	writer    abapWriter
@@ -75,11 +78,18 @@ func ForPreview(statement *plan.Statement, q *plan.Query, s *plan.Selection) *Pr
 	}
 	p.Statement = text.lines()
 	p.nameWhatIsRead()
-	if p.units != "" {
-		p.Units = new(p.Query)
-		p.Units.Statement = p.units.lines()
-	}
+	p.Units, p.MissingCurrencies = p.withStatement(p.units), p.withStatement(p.writeMissingCurrencies())
 	return p
+}
+
+// withStatement returns another query of the same tables and columns, or nil if text is empty.
+func (p *Preview) withStatement(text abap) *preview.Query {
+	if text == "" {
+		return nil
+	}
+	q := p.Query
+	q.Statement = text.lines()
+	return &q
 }
 
 // remaining returns the expressions that SQLite computes.
