@@ -27,7 +27,8 @@ func (t *table) rowsWithSums() map[int]bool {
 	groupStart, suspects, usual := 0, 0, usualColumns{}
 	for _, row := range rows {
 		numbers, texts := t.columnsOf(row)
-		if suspects < maxSuspects && usual.lacksOne(numbers, texts) {
+		missing := usual.missing(numbers, texts)
+		if suspects < maxSuspects && missing != nil && !t.isFurtherLine(row, above, missing) {
 			if t.addsUpOne(row, above[groupStart:]) || t.addsUpOne(row, above) || t.addsUpOne(row, t.rowsLike(row, above)) {
 				found[row.Number], groupStart = true, len(above)
 				continue
@@ -47,6 +48,25 @@ func (t *table) rowsWithSums() map[int]bool {
 	return found
 }
 
+// isFurtherLine reports whether a row adds a whole line to a document above. Such a row need
+// not repeat the header or the lines of other tables, so it may miss those columns.
+func (t *table) isFurtherLine(row sheet.Row, above []sheet.Row, missing []int) bool {
+	ownTables, hasText := map[string]bool{}, false
+	for cell := range row.Cells() {
+		if c := t.fields[cell.Column]; c != nil && c.table != "" {
+			ownTables[c.table] = true
+			hasText = hasText || t.isText(cell)
+		}
+	}
+	isInOwnTable := func(column int) bool { return ownTables[t.fields[column].table] }
+	return hasText && !slices.ContainsFunc(missing, isInOwnTable) && t.sharesRef(row, above)
+}
+
+func (t *table) sharesRef(row sheet.Row, others []sheet.Row) bool {
+	ref := row.Cell(t.ref).Text
+	return ref != "" && slices.ContainsFunc(others, func(other sheet.Row) bool { return other.Cell(t.ref).Text == ref })
+}
+
 func (t *table) isTotalOnTop(row sheet.Row, below []sheet.Row) bool {
 	if !t.addsUpOne(row, below) {
 		return false
@@ -55,16 +75,14 @@ func (t *table) isTotalOnTop(row sheet.Row, below []sheet.Row) bool {
 	for _, other := range below {
 		usual.add(t.columnsOf(other))
 	}
-	return usual.lacksOne(t.columnsOf(row))
+	return usual.missing(t.columnsOf(row)) != nil
 }
 
 // isTotalAtEnd looks at a last row that has the form of any other. The last line of an accounting
 // document often equals the others, so the row must be a document of its own.
 func (t *table) isTotalAtEnd(row sheet.Row, above []sheet.Row) bool {
 	const fewestRows = 3
-	ref := row.Cell(t.ref).Text
-	hasRef := func(other sheet.Row) bool { return ref != "" && other.Cell(t.ref).Text == ref }
-	if len(above) < fewestRows || slices.ContainsFunc(above, hasRef) {
+	if len(above) < fewestRows || t.sharesRef(row, above) {
 		return false
 	}
 	sums, numbers := t.countSums(row, above)
@@ -145,8 +163,15 @@ func (u usualColumns) add(numbers, texts []int) {
 	}
 }
 
-func (u usualColumns) lacksOne(numbers, texts []int) bool {
-	return slices.ContainsFunc(numbers, func(number int) bool { return !hasAll(texts, u[number]) })
+// missing returns the columns of text that are usual beside a row's numbers, but that it does not fill.
+func (u usualColumns) missing(numbers, texts []int) (columns []int) {
+	for _, number := range numbers {
+		if !hasAll(texts, u[number]) {
+			isFilled := func(column int) bool { return slices.Contains(texts, column) }
+			columns = append(columns, slices.DeleteFunc(slices.Clone(u[number]), isFilled)...)
+		}
+	}
+	return columns
 }
 
 // hasAll takes two sorted lists.

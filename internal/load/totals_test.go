@@ -21,6 +21,7 @@ func TestARowOfTotalsIsKnownByItsSum(t *testing.T) {
 		"a label and two other values": {items + "Total,1000,,ST,13.5\nD,1000,OIL,L,1\n", []int{5}},
 		"a total for one unit":         {items + "Razem,1000,,ST,3.5\n", []int{5}},
 		"a total on top":               {"Celkem,1000,,,13.5\n" + items, []int{2}},
+		"a subtotal with its unit":     {"A,1000,PUMP,ST,2\nA,,VALVE,ST,3\nA,,,ST,5\n", []int{4}},
 		"subtotals with their REF":     {"A,1000,PUMP,ST,2\nA,,OIL,L,3\nA,,,,5\nB,1000,PUMP,ST,1\nB,,OIL,L,6\nB,,,,7\n", []int{4, 7}},
 	} {
 		t.Log(name)
@@ -36,6 +37,10 @@ func TestASumByChanceIsNoTotal(t *testing.T) {
 		"A,1000,PUMP,ST,1\nB,1000,OIL,L,1\nC,1000,VALVE,ST,2\n",
 		"A,1000,PUMP,ST,1\nB,1000,OIL,L,2\nD,1000,HOSE,M,6\nC,1000,VALVE,ST,3\n",
 		"A,1000,PUMP,ST,1\nB,1000,OIL,L,2\nC,1000,VALVE,,4\n",
+		"A,1000,PUMP,ST,1\nB,1000,OIL,L,2\nC,1000,VALVE,ST,3\n",
+		// A further item of a document need not repeat the header.
+		"A,1000,PUMP,ST,1\nB,1000,OIL,L,2\nB,,VALVE,ST,3\n",
+		"A,1000,PUMP,ST,5\nB,1000,PUMP,ST,5\nB,,PUMP,ST,10\nC,1000,OIL,L,1\n",
 	} {
 		u.save("sheet.csv", itemHeadings+rows)
 		u.load("check", createOrder, "sheet.csv").OK()
