@@ -68,7 +68,7 @@ func (f *callFlags) run(ctx context.Context, t *toolbox, args []string) error {
 	if err != nil {
 		return t.print(nil, err)
 	}
-	answers := t.host.Answers(system)
+	answers := t.host.Answers(ctx, system)
 	// The audit log names the tool that does the same for an MCP client.
 	if f.key != "" {
 		batch, err := system.Calls.Run(guard.WithTool(ctx, "run_rfc_transaction"), call.Batch{Calls: []call.Input{in}, Key: f.key})

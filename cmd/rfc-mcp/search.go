@@ -33,7 +33,7 @@ func searchCommand() *cobra.Command {
 			return t.print(nil, err)
 		}
 		ctx, done := progress.Show(guard.WithTool(ctx, "search_rfc_functions"), t.command.ErrOrStderr(), false)
-		matches, err := t.host.Answers(system).Search(ctx, system.Functions, discovery.Query{Pattern: strings.Join(args, " "), Group: group, Limit: limit})
+		matches, err := t.host.Answers(ctx, system).Search(ctx, system.Functions, discovery.Query{Pattern: strings.Join(args, " "), Group: group, Limit: limit})
 		done()
 		return t.print(matches, err)
 	})
@@ -80,7 +80,7 @@ With --find and no name, find tables by plain words.`,
 		if t.flag("table") {
 			return describeTable(ctx, t, system, args[0], findColumns)
 		}
-		described, err := t.host.Answers(system).Describe(guard.WithTool(ctx, "get_rfc_function_interface"), system.Functions, ask)
+		described, err := t.host.Answers(ctx, system).Describe(guard.WithTool(ctx, "get_rfc_function_interface"), system.Functions, ask)
 		if meansTable(ctx, system, args[0], err) {
 			return describeTable(ctx, t, system, args[0], findColumns)
 		}

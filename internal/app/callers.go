@@ -141,7 +141,7 @@ func (c *callers) end(caller, reason string) {
 
 // retire is remove for a logon that no longer holds. What was read with it goes too.
 func (c *callers) retire(m *member, reason string) {
-	c.host.Answers(m.system).DropHeld(m.caller)
+	c.host.Answers(context.Background(), m.system).DropHeld(m.caller)
 	c.remove(m, reason)
 }
 

@@ -131,15 +131,24 @@ func WithError(result any, err error) any {
 	return both.Interface()
 }
 
-// ShortError returns err as a caller sees it, with a message that takes at most
-// half of the bytes that a result may have.
-func ShortError(err error, maxBytes int) error {
+// ShortError returns err as a caller sees it. Its hint has passed through reword, unless that
+// is nil. Its message takes at most half of the bytes that a result may have, and less if
+// the hint needs the room.
+func ShortError(err error, maxBytes int, reword func(hint string) string) error {
+	const cutMark, shortestMessage = "… (cut to the byte limit)", 100
 	if err == nil {
 		return nil
 	}
 	failure := fault.Of(err)
-	if most := maxBytes / 2; len(failure.Message) > most {
-		failure.Message = strings.ToValidUTF8(failure.Message[:most], "") + "… (cut to the byte limit)"
+	if reword != nil {
+		failure.Hint = reword(failure.Hint)
 	}
+	message := failure.Message
+	failure.Message = cutMark
+	room := max(maxBytes-Size(WithError(nil, failure)), shortestMessage)
+	if most := min(maxBytes/2, room); len(message) > most+len(cutMark) {
+		message = strings.ToValidUTF8(message[:most], "") + cutMark
+	}
+	failure.Message = message
 	return failure
 }

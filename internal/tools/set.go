@@ -80,10 +80,9 @@ func (s *Set) Call(ctx context.Context, name string, arguments []byte) ([]byte, 
 		slog.Debug("tool call", "tool", name, "took", time.Since(started))
 		return render.JSON(result), nil
 	}
-	failure := fault.Of(err)
-	failure.Hint = s.Host.CommandFlags(ctx).AddTo(failure.Hint)
-	slog.Debug("tool call", "tool", name, "took", time.Since(started), "error", failure.Code)
-	return render.JSON(render.WithError(result, render.ShortError(failure, s.Host.Settings.MaxBytes))), err
+	slog.Debug("tool call", "tool", name, "took", time.Since(started), "error", fault.Of(err).Code)
+	failure := render.ShortError(err, s.Host.Settings.MaxBytes, s.Host.CommandFlags(ctx).AddTo)
+	return render.JSON(render.WithError(result, failure)), err
 }
 
 // Run is like [Set.Call], but returns the tool's own result: a pointer to its

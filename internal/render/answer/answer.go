@@ -29,6 +29,8 @@ type Renderer struct {
 	Gate   *guard.Gate
 	Held   *held.Store
 	Limits render.Limits
+	// Reword, if set, gives a hint its final text. That text is what has to fit.
+	Reword func(hint string) string
 }
 
 // Withheld says what was left out of an answer, and where it is held.
@@ -116,7 +118,7 @@ func (r *Renderer) DropHeld(caller string) { r.Held.DropAll(r.holderOf(caller)) 
 
 // asSent returns an answer together with its error, which is what has to fit.
 func (r *Renderer) asSent(answer any, err error) any {
-	return render.WithError(answer, render.ShortError(err, r.Limits.Bytes))
+	return render.WithError(answer, render.ShortError(err, r.Limits.Bytes, r.Reword))
 }
 
 // listShare is the most bytes that messages, or any other list beside the outputs, may take.

@@ -43,8 +43,9 @@ func TestNoAnswerIsOverItsLimitAndNoOutputIsLost(t *testing.T) {
 	for seed := range uint64(300) {
 		random := rand.New(rand.NewPCG(seed, 0))
 		r := &answer.Renderer{Held: &held.Store{}, Limits: render.Limits{Rows: 1 + random.IntN(100), Bytes: 1500 + random.IntN(8000)}}
+		r.Reword = func(hint string) string { return hint + strings.Repeat("-", int(seed%3)*100) }
 		check := func(out any, err error) string {
-			sent := render.JSON(render.WithError(out, err))
+			sent := render.JSON(render.WithError(out, render.ShortError(err, r.Limits.Bytes, r.Reword)))
 			if len(sent) > r.Limits.Bytes {
 				t.Fatalf("seed %d: %d bytes, over %d: %s", seed, len(sent), r.Limits.Bytes, sent)
 			}
@@ -79,5 +80,14 @@ func TestATableThatWasNotCopiedIsNotOfferedForPaging(t *testing.T) {
 	_, err := r.Call(guard.AsLocal(t.Context()), result, nil, rfc.Compact)
 	if !fault.Is(err, fault.ResultTooLarge) || !strings.HasPrefix(fault.Of(err).Hint, "ROWS is too large to hold") {
 		t.Errorf("got %+v", err)
+	}
+}
+
+func TestALongerHintLeavesLessRoomForTheMessage(t *testing.T) {
+	const limit = 500
+	failure := fault.New(fault.Denied, "%s", strings.Repeat("x", limit/2)).WithHint("Run the command.")
+	addFlags := func(hint string) string { return hint + strings.Repeat("-", 250) }
+	if sent := render.JSON(render.WithError(nil, render.ShortError(failure, limit, addFlags))); len(sent) > limit {
+		t.Errorf("%d bytes: %s", len(sent), sent)
 	}
 }

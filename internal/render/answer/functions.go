@@ -16,6 +16,9 @@ func (r *Renderer) Search(ctx context.Context, catalog *discovery.Catalog, q dis
 	if err != nil {
 		return nil, err
 	}
+	if r.Reword != nil {
+		found.Hint = r.Reword(found.Hint)
+	}
 	page, _ := render.Fit(r.Limits.Bytes, len(found.Functions), found.First)
 	return page, nil
 }

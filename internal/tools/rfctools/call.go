@@ -37,7 +37,7 @@ var callFunction = tools.Tool[callIn, answer.Single]{
 			Function: in.Function, Parameters: in.Parameters, Write: in.Mode == "write", Transaction: in.Transaction,
 			Outputs: in.Outputs, DryRun: in.DryRun, FillChangeFlags: in.FillChangeFlags, Amounts: in.Amounts,
 		})
-		return env.Host.Answers(env.System).Call(ctx, result, err, format)
+		return env.Host.Answers(ctx, env.System).Call(ctx, result, err, format)
 	},
 }
 
@@ -60,6 +60,6 @@ var runReads = tools.Tool[readsIn, answer.Batch]{
 			calls = append(calls, call.Input{Function: c.Function, Parameters: c.Parameters, Outputs: c.Outputs, Amounts: c.Amounts})
 		}
 		result, err := env.System.Calls.RunReads(ctx, calls)
-		return env.Host.Answers(env.System).Batch(ctx, result, err)
+		return env.Host.Answers(ctx, env.System).Batch(ctx, result, err)
 	},
 }

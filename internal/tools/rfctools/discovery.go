@@ -18,11 +18,7 @@ var searchFunctions = tools.Tool[searchFunctionsIn, discovery.Matches]{
 	Doc:  `Find SAP function modules (BAPIs), best first. "allowed" is the mode in which you may call each: read, write or no.`,
 	Risk: tools.Reads,
 	Run: func(ctx context.Context, env tools.Env, in searchFunctionsIn) (*discovery.Matches, error) {
-		matches, err := env.Host.Answers(env.System).Search(ctx, env.System.Functions, discovery.Query(in))
-		if matches != nil {
-			matches.Hint = env.Host.CommandFlags(ctx).AddTo(matches.Hint)
-		}
-		return matches, err
+		return env.Host.Answers(ctx, env.System).Search(ctx, env.System.Functions, discovery.Query(in))
 	},
 }
 
@@ -41,6 +37,6 @@ var getInterface = tools.Tool[interfaceIn, discovery.Interface]{
 	Doc:  "Read a function's interface before calling it. The default overview shows the fields that most calls need.",
 	Risk: tools.Reads,
 	Run: func(ctx context.Context, env tools.Env, in interfaceIn) (*discovery.Interface, error) {
-		return env.Host.Answers(env.System).Describe(ctx, env.System.Functions, discovery.Request(in))
+		return env.Host.Answers(ctx, env.System).Describe(ctx, env.System.Functions, discovery.Request(in))
 	},
 }

@@ -34,7 +34,7 @@ var fetchResult = tools.Tool[fetchIn, fetchOut]{
 		if in.SaveAs != "" {
 			return saveHeldResult(ctx, env, in, query)
 		}
-		page, err := env.Host.Answers(env.System).Fetch(ctx, in.ID, query)
+		page, err := env.Host.Answers(ctx, env.System).Fetch(ctx, in.ID, query)
 		if err != nil {
 			return nil, err
 		}
@@ -43,7 +43,7 @@ var fetchResult = tools.Tool[fetchIn, fetchOut]{
 }
 
 func saveHeldResult(ctx context.Context, env tools.Env, in fetchIn, query held.Query) (*fetchOut, error) {
-	rows, err := env.Host.Answers(env.System).FetchRows(ctx, in.ID, query)
+	rows, err := env.Host.Answers(ctx, env.System).FetchRows(ctx, in.ID, query)
 	if err != nil {
 		return nil, err
 	}

@@ -24,7 +24,7 @@ var commitTransaction = tools.Tool[commitIn, answer.Outcome]{
 	Risk:        tools.Changes,
 	Listed:      (*guard.Policy).MayWrite,
 	Run: func(ctx context.Context, env tools.Env, in commitIn) (*answer.Outcome, error) {
-		return env.Host.Answers(env.System).Outcome(env.System.Calls.Commit(ctx, in.ID, in.Wait))
+		return env.Host.Answers(ctx, env.System).Outcome(env.System.Calls.Commit(ctx, in.ID, in.Wait))
 	},
 }
 
@@ -40,7 +40,7 @@ var rollbackTransaction = tools.Tool[rollbackIn, answer.Outcome]{
 	Urgent:      true,
 	Listed:      (*guard.Policy).MayWrite,
 	Run: func(ctx context.Context, env tools.Env, in rollbackIn) (*answer.Outcome, error) {
-		return env.Host.Answers(env.System).Outcome(env.System.Calls.Rollback(ctx, in.ID))
+		return env.Host.Answers(ctx, env.System).Outcome(env.System.Calls.Rollback(ctx, in.ID))
 	},
 }
 
@@ -72,6 +72,6 @@ var runTransaction = tools.Tool[runIn, answer.Batch]{
 			})
 		}
 		result, err := env.System.Calls.Run(ctx, batch)
-		return env.Host.Answers(env.System).Batch(ctx, result, err)
+		return env.Host.Answers(ctx, env.System).Batch(ctx, result, err)
 	},
 }
