@@ -26,10 +26,11 @@ func (o Options) CommandFlags() CommandFlags {
 	return CommandFlags{Demo: isDemo, EnvFile: file}
 }
 
-// These commands read no settings file, and those take no --demo.
 var (
+	// withoutEnvFile are the commands that read no settings file.
 	withoutEnvFile = []string{"demo", "sandbox"}
-	withoutDemo    = []string{"demo", "sandbox", "check", "init", "journal", "lint", "login", "sdk", "setup-abaplint", "test"}
+	// withoutDemo are the commands that do not take --demo.
+	withoutDemo = []string{"demo", "sandbox", "check", "init", "journal", "lint", "login", "sdk", "setup-abaplint", "test"}
 )
 
 var quotedCommand = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile("`rfc-mcp [a-z][^`]*`") })

@@ -183,5 +183,10 @@ func TestExportsOfManyDocumentsHaveRealAmounts(t *testing.T) {
 		}
 		read(a, "ZITEMS", "BELNR", "WRBTR", "=", 700).Fails("invalid_argument").Mentions("error.message", "more than 100 rows of ZHEADS")
 		read(a, "ZITEMS", "BELNR", "WRBTR", "=", 700, "BELNR", "<", "N0004").Has("rows", `[["N0000"],["N0002"]]`)
+		read(a, "ZITEMS", "BELNR", "WRBTR", "=", 700, "BELNR", "<", "N0100").Has("rows.#", "50")
+		read(a, "ZITEMS", "BELNR", "WRBTR", "=", 7, "BELNR", "<", "N0150").Has("rows.#", "75")
+
+		a.SAP.Table(sandbox.Table{Name: "ZORPHAN", Fields: "BUKRS BUKRS key\nBELNR BELNR_D key\nWRBTR CURR13.2 ref=ZHEADS-WAERS", Data: "JP|N|7.00"})
+		read(a, "ZORPHAN", "BELNR", "WRBTR", "=", 7, "BELNR", "<", "N0150").Fails("invalid_argument").Mentions("error.message", "missing from ZHEADS")
 	})
 }

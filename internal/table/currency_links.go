@@ -7,7 +7,6 @@ import (
 
 	"github.com/rfcmcp/rfc-mcp/guard"
 	"github.com/rfcmcp/rfc-mcp/rfc/ddic"
-	"github.com/rfcmcp/rfc-mcp/rfc/fault"
 	"github.com/rfcmcp/rfc-mcp/rfc/readtable"
 	"github.com/rfcmcp/rfc-mcp/rfc/readtable/filter"
 )
@@ -50,7 +49,7 @@ func (s *Service) FindCurrencyLink(ctx context.Context, layout *ddic.Type, amoun
 }
 
 func unlessRefused(err error) error {
-	if guard.RefusedBySAP(err) || fault.Is(err, fault.ABAPDump) {
+	if guard.RefusedBySAP(err) {
 		return nil
 	}
 	return err

@@ -80,9 +80,11 @@ func decodeCursor(text, scope string, keys keyColumns) (cursor, error) {
 		length = min(length, uint64(body.Len()))
 		c.after = append(c.after, string(body.Next(int(length))))
 	}
-	if n := len(keys); len(c.after) == n+1 {
+	// A doubt follows the key, after one empty value. It has no key if its range is the first.
+	switch n := len(keys); len(c.after) {
+	case n + 1:
 		c.after, c.doubt = c.after[:n], &doubt{}
-	} else if len(c.after) == 2*n+1 {
+	case 2*n + 1:
 		c.after, c.doubt = c.after[:n], &doubt{after: c.after[n+1:]}
 	}
 	if err != nil || len(c.after) != len(keys) || !keys.canFilterBy(c.after) {

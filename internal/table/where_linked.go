@@ -41,7 +41,9 @@ func (b *filterBuilder) prepareLink(ctx context.Context, l *linkedCurrencies) er
 		return err
 	}
 	cannotBeNamed := func(k key) bool { return !l.columns.canFilterBy(k) }
-	if l.hasAll = l.unusual != nil && !slices.ContainsFunc(l.all, cannotBeNamed); l.hasAll {
+	areFew := l.unusual != nil
+	l.hasAll = areFew && !slices.ContainsFunc(l.all, cannotBeNamed)
+	if l.hasAll {
 		return nil
 	}
 	hasUnusualCurrency := filter.In(l.Currency, slices.Sorted(maps.Keys(b.currencies))...)
