@@ -18,7 +18,7 @@ func BenchmarkCallAndRender(b *testing.B) {
 		b.Run(function, func(b *testing.B) {
 			for b.Loop() {
 				result, err := system.Calls.Call(ctx, input(function, parameters))
-				out, err := host.Answers(system).Call(ctx, result, err, rfc.Compact)
+				out, err := host.Answers(ctx, system).Call(ctx, result, err, rfc.Compact)
 				if err != nil {
 					b.Fatal(err)
 				}
