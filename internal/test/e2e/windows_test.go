@@ -71,16 +71,24 @@ func (w *windows) expect(command, answers string, exit int, text string) {
 	answer(w.T, w.command(strings.Fields(command)...), answers, exit, text)
 }
 
+// windowsPath is the path of one of our files under Wine.
+func windowsPath(path string) string { return "Z:" + strings.ReplaceAll(path, "/", `\`) }
+
 func TestWindowsFromTheDemoToACommit(t *testing.T) {
 	w := newWindows(t)
 	sap := agent.NewSandbox(t, sandbox.Options{})
+	homes, err := filepath.Glob(filepath.Join(w.prefix, "drive_c", "users", "*", "AppData", "Local"))
+	succeed(t, err)
+	for _, home := range homes {
+		agent.WatchAuditLog(t, filepath.Join(home, "rfc-mcp"))
+	}
 	const password = `pä#"ss`
 	sap.SetPassword(password)
 	_, server := agent.Listen(t, sap)
 
 	w.expect("demo", "", 0, "3 already posted")
-	w.expect("sdk install Z:"+strings.ReplaceAll(w.sdkZip, "/", `\`), "", 0, `AppData\Local\rfc-mcp\nwrfcsdk`)
-	w.expect("init --set POLICY_MODE=read_write --set POLICY_WRITE_ALLOW_PATTERNS=BAPI_FLCUST_* --adt-url "+server.ADT+" --host "+server.RFC,
+	w.expect("sdk install "+windowsPath(w.sdkZip), "", 0, `AppData\Local\rfc-mcp\nwrfcsdk`)
+	w.expect("init --set POLICY_MODE=read_write --set POLICY_WRITE_ALLOW_PATTERNS=BAPI_FLCUST_* --set POLICY_TABLE_ALLOW_PATTERNS=SCUSTOM --adt-url "+server.ADT+" --host "+server.RFC,
 		"001\r\nDEVELOPER\r\n"+password+"\r\n", 0, "The password is in the keyring")
 	w.expect("doctor --connect", "", 0, "pass  adt over http")
 	w.expect("config codex", "", 0, `\\AppData\\Roaming\\rfc-mcp\\.env"`)
@@ -93,6 +101,21 @@ func TestWindowsFromTheDemoToACommit(t *testing.T) {
 	w.expect(create, "", 0, "rolled_back")
 	w.expect(create+" --commit", "", 0, "committed")
 	w.expect("transactions", "", 0, "committed")
+
+	sheet, saved := filepath.Join(t.TempDir(), "Kunden.csv"), filepath.Join(t.TempDir(), "Städte.csv")
+	succeed(t, os.WriteFile(sheet, []byte("CUSTOMER_DATA.CUSTNAME;CUSTOMER_DATA.CITY;CUSTOMER_DATA.COUNTR\r\nSheet;Köln;DE\r\nSheet;Bonn;DE\r\n"), 0o600))
+	w.expect("load "+createCustomer+" "+windowsPath(sheet)+" --commit", "", 0, "2 posted")
+	w.expect("load "+createCustomer+" "+windowsPath(sheet)+" --commit", "", 0, "2 already posted")
+	answer(t, w.command("query", "SELECT city FROM scustom WHERE name = 'Sheet' ORDER BY city", "--out", windowsPath(saved)), "", 0, "row_count: 2")
+	if text, err := os.ReadFile(saved); !strings.Contains(string(text), "Köln") {
+		t.Errorf("the saved file is %q, %v", text, err)
+	}
+	native := w.command("call", "STFC_CONNECTION", "REQUTEXT=Grüße東京")
+	native.Env = append(native.Env, "RFC_MCP_SAP_DRIVER=native", "RFC_MCP_SAP_PASSWD=sandbox")
+	sap.SetPassword("sandbox")
+	answer(t, native, "", 0, "Grüße東京")
+	sap.SetPassword(password)
+
 	w.expect("readonly on", "", 0, "readonly is on")
 	w.expect(create+" --commit", "", 1, "switched to read-only")
 	w.expect("audit --denied", "", 0, "read_only_switch")
