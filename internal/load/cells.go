@@ -35,7 +35,7 @@ var (
 	shortened = regexp.MustCompile(`^\d([.,]\d+)?E\+\d\d+$`)
 	// garbled matches what no language writes, but what other text looks like in Western letters:
 	// Москва as Ìîñêâà, Wałęsa as Wa³êsa, and Müller as MÃ¼ller.
-	garbled = regexp.MustCompile(`[^\x00-\xA0·ÄÖÜäöüß\x{100}-\x{10FFFF}]{5}|[^\PLm][³¹]\p{Ll}|Ã[¡£¤§¨©±³¶¼]`)
+	garbled = regexp.MustCompile(`[À-ÃÅ-ÕØ-ÛÝÞà-ãå-õø-ûý-ÿ]{5}|[^\PLm][³¹]\p{Ll}|Ã[¡£¤§¨©±³¶¼]`)
 )
 
 func isGarbled(text string) bool {
