@@ -87,12 +87,11 @@ func (r *Reader) prepare(ctx context.Context, q Query) error {
 			return err
 		}
 	}
-	var err error
-	r.where, err = (&filterBuilder{r, q.Where, &problems}).build(ctx)
+	where, asGiven, err := (&filterBuilder{r, q.Where, &problems}).build(ctx)
 	if err := cmp.Or(err, problems.Err()); err != nil {
 		return err
 	}
-	r.cursorScope = fmt.Sprintf("%q %q %q", r.service.config.Scope, r.Table, r.where.String())
+	r.where, r.cursorScope = where, fmt.Sprintf("%q %q %q", r.service.config.Scope, r.Table, asGiven.String())
 	r.start, err = decodeCursor(q.Cursor, r.cursorScope, r.keys)
 	return err
 }

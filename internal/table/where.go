@@ -74,25 +74,28 @@ type filterBuilder struct {
 	problems   *rfc.InvalidError
 }
 
-func (b *filterBuilder) build(ctx context.Context) (filter.Filter, error) {
+// build returns the filter to send. Its second result lacks the tests for NULL. That text
+// goes into cursors, which callers keep, so it must not change.
+func (b *filterBuilder) build(ctx context.Context) (where, asGiven filter.Filter, err error) {
 	values := 0
 	for _, c := range b.conditions {
 		values += len(c.Values)
 	}
 	if values > MaxValues {
 		b.problems.Add("where", fmt.Sprintf("has more than %d values; read in several parts", MaxValues))
-		return filter.Filter{}, nil
+		return where, asGiven, nil
 	}
 	for _, l := range b.links {
 		if err := b.prepareLink(ctx, l); err != nil {
-			return filter.Filter{}, err
+			return where, asGiven, err
 		}
 	}
-	var parts []filter.Filter
+	var parts, partsAsGiven []filter.Filter
 	for i, c := range b.conditions {
-		parts = append(parts, b.condition(c, fmt.Sprintf("where[%d]", i)))
+		part := b.condition(c, fmt.Sprintf("where[%d]", i))
+		parts, partsAsGiven = append(parts, b.withNulls(c, part)), append(partsAsGiven, part)
 	}
-	return filter.And(parts...), nil
+	return filter.And(parts...), filter.And(partsAsGiven...), nil
 }
 
 func (b *filterBuilder) condition(c Condition, path string) filter.Filter {

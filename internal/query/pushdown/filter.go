@@ -24,12 +24,17 @@ import (
 // filterFor writes a condition that compares columns of one source with literals. Such
 // a condition never holds for a row that an outer join has filled with NULL.
 func filterFor(s *plan.Source, e *plan.Expr, currencies ddic.Currencies) (filter.Filter, bool) {
+	return filterForPart(s, e, currencies, false)
+}
+
+// filterForPart takes a part of such a condition. isNegated is set under an odd number of NOTs.
+func filterForPart(s *plan.Source, e *plan.Expr, currencies ddic.Currencies, isNegated bool) (filter.Filter, bool) {
 	switch e = simplify(e, currencies); {
 	case e.Op == syntax.And || e.Op == syntax.Or || e.Op == syntax.Not:
 		parts := make([]filter.Filter, len(e.Args))
 		for i, arg := range e.Args {
 			var ok bool
-			if parts[i], ok = filterFor(s, arg, currencies); !ok {
+			if parts[i], ok = filterForPart(s, arg, currencies, isNegated != (e.Op == syntax.Not)); !ok {
 				return filter.Filter{}, false
 			}
 		}
@@ -38,7 +43,7 @@ func filterFor(s *plan.Source, e *plan.Expr, currencies ddic.Currencies) (filter
 		c := e.Args[0].Column
 		values, areLiterals := literals(e.Args[1:])
 		if c != nil && c.Source == s && areLiterals {
-			return Comparison(c, e.Op, values...)
+			return compareColumn(c, e.Op, values, isNegated)
 		}
 	}
 	return filter.Filter{}, false
@@ -67,6 +72,12 @@ func literals(exprs []*plan.Expr) (values []string, ok bool) {
 
 // Comparison compares a column with values as they are. It reports false if SAP cannot do that.
 func Comparison(c *plan.Column, op string, values ...string) (filter.Filter, bool) {
+	return compareColumn(c, op, values, false)
+}
+
+// compareColumn treats a NULL in the database as the empty value that SAP shows for it. It cannot
+// do that after an outer join, where NULL also stands for a missing row.
+func compareColumn(c *plan.Column, op string, values []string, isNegated bool) (filter.Filter, bool) {
 	if c.Source.Table == nil || c.IsClient() {
 		return filter.Filter{}, false
 	}
@@ -74,7 +85,19 @@ func Comparison(c *plan.Column, op string, values ...string) (filter.Filter, boo
 	if !f.IsInvertedDate() {
 		f.Exit = "" // A literal has its zeros already, and a join key must not get any.
 	}
-	return table.FilterFor(&f, op, values...)
+	where, ok := table.FilterFor(&f, op, values...)
+	if !ok || c.Source.Nullable || !table.MayHoldNull(c.Source.Table.Type, &f) {
+		return where, ok
+	}
+	// The database drops a NULL under any number of NOTs. So only a comparison that should keep it needs more.
+	switch holds := table.Where(f.Name, op, values...).KeepsEmpty(&f); {
+	case holds && !isNegated:
+		return filter.Or(where, filter.IsNull(f.Name)), true
+	case !holds && isNegated:
+		return filter.And(where, filter.Not(filter.IsNull(f.Name))), true
+	default:
+		return where, true
+	}
 }
 
 // simplify rewrites a comparison of a real amount, or of a year, as comparisons of what
