@@ -1,7 +1,10 @@
 BUILD ?= build
 MINGW_CC ?= x86_64-w64-mingw32-gcc
 DIST ?= dist
+# The version is worked out once, so that all archives of one run have the same.
 VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo dev)
+VERSION := $(VERSION)
+export VERSION
 
 # The stand-in SDK (internal/sandbox/standin/README.md). OUT=folder puts it elsewhere.
 STANDIN := -s -f internal/sandbox/standin/standin.mk
