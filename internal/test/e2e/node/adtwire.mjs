@@ -28,7 +28,7 @@ await sent(c.extractMethodPreview({ ...(await c.extractMethodEvaluate(source, ra
 
 await c.unitTestRun(program, { harmless: true, dangerous: false, critical: false, short: true, medium: true, long: true });
 await c.atcCustomizing();
-await sent(c.createAtcRun(await c.atcCheckVariant("HOUSE"), program));
+await sent(c.createAtcRun(await c.atcCheckVariant("PERFORMANCE_DB"), program));
 await sent(c.atcWorklists("W1"));
 await c.atcDocumentation("/sap/bc/adt/documentation/atc/documents/itemid/I1/index/7");
 const proposal = await c.atcExemptProposal("atc:I1,7");
