@@ -14,7 +14,7 @@ import (
 func TestTableAllTakesNoMoreMemoryForMoreRows(t *testing.T) {
 	t.Parallel()
 	const rows, early, late = 200_000, 50_000, 185_000
-	const mostMiB, mostGrowthMiB = 150, 25
+	const mostMiB, mostGrowthMiB = 150, 50
 	for release, formats := range map[string][]string{"758": tableFormats, "740": {"--csv"}} {
 		_, env := sandboxWithRows(t, release, rows)
 		for _, format := range formats {

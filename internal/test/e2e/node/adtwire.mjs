@@ -28,6 +28,7 @@ await sent(c.extractMethodPreview({ ...(await c.extractMethodEvaluate(source, ra
 
 await c.unitTestRun(program, { harmless: true, dangerous: false, critical: false, short: true, medium: true, long: true });
 await c.atcCustomizing();
+await c.atcCheckVariant("HOUSE");
 await sent(c.createAtcRun(await c.atcCheckVariant("PERFORMANCE_DB"), program));
 await sent(c.atcWorklists("W1"));
 await c.atcDocumentation("/sap/bc/adt/documentation/atc/documents/itemid/I1/index/7");
