@@ -67,8 +67,19 @@ func quotePath(path string) string {
 	if runtime.GOOS == "windows" {
 		return `"` + path + `"` // Both cmd and PowerShell take these quotes, and no path can contain them.
 	}
-	if regexp.MustCompile(`^[\w/.-]+$`).MatchString(path) {
-		return path
+	return QuoteWord(path, runtime.GOOS)
+}
+
+// QuoteWord quotes a word for a POSIX shell, or for PowerShell on Windows. PowerShell
+// drops an unquoted -- when the command is a script, and npm's claude is one.
+func QuoteWord(word, os string) string {
+	plain := word != "" && strings.Trim(word, "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_-/.=") == ""
+	switch {
+	case plain && (os != "windows" || word != "--"):
+		return word
+	case os == "windows":
+		return "'" + strings.NewReplacer("'", "''", "‘", "‘‘", "’", "’’").Replace(word) + "'"
+	default:
+		return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
 	}
-	return "'" + strings.ReplaceAll(path, "'", `'\''`) + "'"
 }

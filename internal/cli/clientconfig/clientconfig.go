@@ -11,6 +11,8 @@ import (
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/rfcmcp/rfc-mcp/internal/config"
 )
 
 // Server says how to start the server. It holds no secret.
@@ -121,25 +123,11 @@ func claudeCodePlace(s Server) string {
 	}
 	words = slices.Concat(words, []string{"--transport", "stdio", "--scope", "user", s.Name, "--", s.Command}, s.Args)
 	for i, word := range words {
-		words[i] = quote(word, s.OS)
+		words[i] = config.QuoteWord(word, s.OS)
 	}
 	shell := ""
 	if s.OS == "windows" {
 		shell = " in PowerShell"
 	}
 	return "Merge this into a project's .mcp.json. Or, for all your projects, run" + shell + ":\n\n  " + strings.Join(words, " ")
-}
-
-// quote quotes a word for a POSIX shell, or for PowerShell on Windows. PowerShell
-// drops an unquoted -- when the command is a script, and npm's claude is one.
-func quote(word, os string) string {
-	plain := word != "" && strings.Trim(word, "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_-/.=") == ""
-	switch {
-	case plain && (os != "windows" || word != "--"):
-		return word
-	case os == "windows":
-		return "'" + strings.NewReplacer("'", "''", "‘", "‘‘", "’", "’’").Replace(word) + "'"
-	default:
-		return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
-	}
 }
