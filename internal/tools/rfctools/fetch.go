@@ -3,6 +3,7 @@ package rfctools
 import (
 	"cmp"
 	"context"
+	"slices"
 
 	"github.com/rfcmcp/rfc-mcp/internal/render/held"
 	"github.com/rfcmcp/rfc-mcp/internal/sheets"
@@ -65,6 +66,6 @@ func saveHeldResult(ctx context.Context, env tools.Env, in fetchIn, query held.Q
 	if err != nil {
 		return nil, err
 	}
-	page := held.Page{Columns: rfc.FieldNames(rows.Columns), Rows: saved.Sample, Total: saved.RowCount, Hints: append(rows.Hints, saved.Hints...)}
+	page := held.Page{Columns: rfc.FieldNames(rows.Columns), Rows: saved.Sample, Total: saved.RowCount, Hints: slices.Concat(rows.Hints, saved.Hints)}
 	return &fetchOut{Receipt: &saved.Receipt, Page: page}, nil
 }
