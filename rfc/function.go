@@ -48,6 +48,9 @@ func (k Kind) String() string { return kindNames[k] }
 // Nested reports whether values of this kind have fields.
 func (k Kind) Nested() bool { return k == KindStructure || k == KindTable }
 
+// Numeric reports whether values of this kind are numbers. NUMC is text.
+func (k Kind) Numeric() bool { return k >= KindPacked && k <= KindInt8 }
+
 // Field is a named, typed slot: a structure's component or a parameter.
 type Field struct {
 	Name string

@@ -138,9 +138,7 @@ func (c *column) describe(ctx context.Context, dictionary *ddic.Dictionary, func
 	return err
 }
 
-func (c *column) isNumeric() bool {
-	return c.field.Kind >= rfc.KindPacked && c.field.Kind <= rfc.KindInt8
-}
+func (c *column) isNumeric() bool { return c.field.Kind.Numeric() }
 
 // hasNoThousandths reports whether nobody would write the field's values with three decimals.
 // A few currencies have them, but 150,000 is far more likely to be yen than dinars.

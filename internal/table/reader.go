@@ -61,13 +61,7 @@ type Reader struct {
 }
 
 // ColumnNames returns the name of each of [Reader.Columns].
-func (r *Reader) ColumnNames() []string {
-	names := make([]string, len(r.Columns))
-	for i, f := range r.Columns {
-		names[i] = f.Name
-	}
-	return names
-}
+func (r *Reader) ColumnNames() []string { return rfc.FieldNames(r.Columns) }
 
 // prepare turns a query into columns, a filter and a start. It reports all
 // mistakes in the fields and conditions together.

@@ -64,7 +64,7 @@ func compareEmptyWith(f *ddic.Field, value Value) int {
 		t = anyAmount
 	}
 	text, _ := value.ParseAs(&t)
-	isNumber := slices.Contains([]string{"P", "F", "I", "b", "s", "8", "a", "e"}, f.IntType)
+	isNumber := ddic.KindOf(f.IntType).Numeric()
 	switch {
 	case text == "", text == t.Initial(), isNumber && isZero(text):
 		return 0
